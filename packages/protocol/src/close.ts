@@ -1,0 +1,18 @@
+export const CloseCode = {
+  normal: 1000,
+  /** The server is going away: retry with jitter. */
+  restarting: 1012,
+  /** Busy, too slow a reader, or the room cannot load: retry with jitter. */
+  tryLater: 1013,
+  malformed: 4400,
+  badToken: 4401,
+  forbidden: 4403,
+  deleted: 4410,
+  overLimit: 4413,
+  tokenExpired: 4501,
+} as const
+
+export type CloseCode = (typeof CloseCode)[keyof typeof CloseCode]
+
+/** The most that a WebSocket close frame carries as its reason. */
+export const MAX_CLOSE_REASON_BYTES = 123

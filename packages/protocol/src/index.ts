@@ -1,0 +1,7 @@
+export * from './awareness.ts'
+export * from './close.ts'
+export * from './identity.ts'
+export * from './messages.ts'
+export * from './reader.ts'
+export * from './room-name.ts'
+export * from './writer.ts'

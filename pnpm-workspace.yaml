@@ -1,0 +1,7 @@
+packages:
+  - packages/*
+
+# These ship prebuilt binaries; their install scripts would only look for a compiler.
+ignoredBuiltDependencies:
+  - bufferutil
+  - esbuild
