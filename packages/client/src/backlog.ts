@@ -1,0 +1,51 @@
+import * as Y from 'yjs'
+
+const MAX_UPDATES = 2_000
+const MAX_BYTES = 4 * 1024 * 1024
+/** `Y.mergeUpdates` is worse than linear. */
+const MERGE_AT_MOST = 100
+
+/** Updates that wait to be sent. Past a bound it keeps only where they began, as the document holds them anyway. */
+export class Backlog {
+  readonly #doc: Y.Doc
+  #updates: Uint8Array[] = []
+  #bytes = 0
+  /** The document's state before the first waiting update. */
+  #since: Map<number, number> | null = null
+  #overflowed = false
+
+  constructor(doc: Y.Doc) {
+    this.#doc = doc
+  }
+
+  add(update: Uint8Array, stateBefore: Map<number, number>): void {
+    this.#since ??= stateBefore
+    this.#overflowed ||= this.#updates.length >= MAX_UPDATES || this.#bytes >= MAX_BYTES
+    this.#bytes += update.length
+    if (this.#overflowed) this.#updates = []
+    else this.#updates.push(update)
+  }
+
+  /** Empties the backlog into few updates, merging none beyond `mergeBytes`. */
+  take(mergeBytes: number): Uint8Array[] {
+    const updates = this.#updates
+    const since = this.#overflowed ? this.#since : null
+    this.#updates = []
+    this.#bytes = 0
+    this.#since = null
+    this.#overflowed = false
+    if (since) return [Y.encodeStateAsUpdate(this.#doc, Y.encodeStateVector(since))]
+
+    const groups: { updates: Uint8Array[]; bytes: number }[] = []
+    for (const update of updates) {
+      const group = groups.at(-1)
+      if (group && group.updates.length < MERGE_AT_MOST && group.bytes + update.length <= mergeBytes) {
+        group.updates.push(update)
+        group.bytes += update.length
+      } else {
+        groups.push({ updates: [update], bytes: update.length })
+      }
+    }
+    return groups.map((group) => Y.mergeUpdates(group.updates))
+  }
+}

@@ -1,0 +1,34 @@
+export type SymphonyErrorCode =
+  // Thrown at the call that is wrong, which then changes nothing.
+  | 'invalid_url'
+  | 'invalid_room_name'
+  | 'invalid_argument'
+  | 'no_websocket'
+  | 'type_mismatch'
+  | 'unshareable_value'
+  | 'out_of_range'
+  | 'presence_too_large'
+  | 'event_too_large'
+  | 'history_busy'
+  | 'room_left'
+  // Something was dropped, and the room stays open.
+  | 'read_only'
+  | 'event_rate'
+  | 'bad_server_message'
+  // The room closed for good.
+  | 'malformed'
+  | 'bad_token'
+  | 'forbidden'
+  | 'room_deleted'
+  | 'over_limit'
+
+/** Every error of the SDK. Branch on `code`; the message is for people and may change. */
+export class SymphonyError extends Error {
+  override name = 'SymphonyError'
+  readonly code: SymphonyErrorCode
+
+  constructor(code: SymphonyErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options)
+    this.code = code
+  }
+}

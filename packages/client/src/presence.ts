@@ -1,0 +1,143 @@
+import { ANONYMOUS, encodeAwareness, IDENTITY_FIELD, type Identity, PRESENCE_FIELD } from '@symphony/protocol'
+import { equalityDeep } from 'lib0/function'
+import { Awareness, applyAwarenessUpdate, outdatedTimeout, removeAwarenessStates } from 'y-protocols/awareness'
+import type * as Y from 'yjs'
+import { guardListeners, Signal } from './emitter.ts'
+import { SymphonyError } from './errors.ts'
+import { encodeJson, isPlainObject, type JsonObject, plainOnly } from './json.ts'
+
+/** One client in a room. `user`, `info` and `access` come from the server, and `presence` from that client. */
+export interface User<P = JsonObject> extends Readonly<Identity> {
+  readonly clientId: number
+  readonly presence: P
+}
+
+export interface PresenceHost {
+  maxBytes(): number
+  /** This client's state has to be sent. */
+  changed(): void
+  report(error: SymphonyError): void
+}
+
+type Changes = Record<'added' | 'updated' | 'removed', number[]>
+
+const utf8 = new TextDecoder()
+const SERVER = 'server'
+
+/** A checked copy of presence that an app gave, as the others will receive it. */
+export function checkedPresence(presence: unknown, maxBytes: number): JsonObject {
+  if (!isPlainObject(presence)) throw new SymphonyError('unshareable_value', 'Presence must be a plain object.')
+  return JSON.parse(utf8.decode(encodeJson('presence', presence, maxBytes, plainOnly)))
+}
+
+/** Who is in the room, as immutable views of the awareness states. */
+export class Presence<P> {
+  readonly awareness: Awareness
+  readonly self: Signal<User<P>>
+  readonly others: Signal<readonly User<P>[]> = new Signal<readonly User<P>[]>([])
+  readonly #host: PresenceHost
+  readonly #others = new Map<number, User<P>>()
+
+  constructor(doc: Y.Doc, host: PresenceHost) {
+    this.#host = host
+    this.awareness = new Awareness(doc)
+    const clientId = this.awareness.clientID
+    this.self = new Signal({ clientId, ...ANONYMOUS, presence: {} as P })
+    guardListeners(this.awareness)
+    this.awareness.on('change', (changes: Changes) => this.#refresh(changes))
+    // Also when the server removed this client for an earlier line's sake: the newer clock brings it back.
+    this.awareness.on('update', ({ added, updated, removed }: Changes) => {
+      if ([added, updated, removed].some((ids) => ids.includes(clientId))) host.changed()
+    })
+  }
+
+  arrive(presence: JsonObject): void {
+    this.awareness.setLocalState({ [PRESENCE_FIELD]: presence })
+  }
+
+  depart(): void {
+    this.awareness.setLocalState(null)
+  }
+
+  update(patch: Partial<P>): void {
+    const maxBytes = this.#host.maxBytes()
+    const presence = checkedPresence(isPlainObject(patch) ? { ...this.self.value.presence, ...patch } : patch, maxBytes)
+    const before = this.awareness.getLocalState()
+    const state = { ...before, [PRESENCE_FIELD]: presence }
+    // The limit covers the whole state, with the fields of editor bindings.
+    encodeJson('presence', state, maxBytes)
+    if (!equalityDeep(state, before)) this.awareness.setLocalState(state)
+  }
+
+  identify({ user, info, access }: Identity): void {
+    this.#setSelf({ user, info, access })
+  }
+
+  /** On a new line. Twice, since the others may have seen this client removed at one past its last clock. */
+  announce(): void {
+    this.#renew()
+    this.#renew()
+  }
+
+  /** Awareness renews itself on a timer, which in a hidden tab fires too late. Messages still arrive there. */
+  keepAlive(): void {
+    const { meta, states, clientID } = this.awareness
+    const staleBefore = Date.now() - outdatedTimeout / 2
+    if ((meta.get(clientID)?.lastUpdated ?? 0) > staleBefore) return
+    this.#renew()
+    for (const [id, { lastUpdated }] of meta) if (!states.has(id) && lastUpdated < staleBefore) meta.delete(id)
+  }
+
+  /** This client's own entry, or null if it is too large: an editor binding can set it without our check. */
+  encode(): Uint8Array | null {
+    const { clientID: clientId, meta } = this.awareness
+    try {
+      const state = encodeJson('presence', this.awareness.getLocalState(), this.#host.maxBytes())
+      return encodeAwareness([{ clientId, clock: meta.get(clientId)?.clock ?? 0, state }])
+    } catch (error) {
+      this.#host.report(error as SymphonyError)
+      return null
+    }
+  }
+
+  apply(update: Uint8Array): void {
+    applyAwarenessUpdate(this.awareness, update, SERVER)
+  }
+
+  /** Their clocks go too. The server repeats the same clocks on the next line, and those would be ignored. */
+  forgetOthers(): void {
+    const { meta, clientID } = this.awareness
+    const ids = [...meta.keys()].filter((id) => id !== clientID)
+    removeAwarenessStates(this.awareness, ids, SERVER)
+    for (const id of ids) meta.delete(id)
+  }
+
+  #renew(): void {
+    this.awareness.setLocalState(this.awareness.getLocalState())
+  }
+
+  #setSelf(fields: Partial<User<P>>): void {
+    const self = { ...this.self.value, ...fields }
+    if (!equalityDeep(self, this.self.value)) this.self.set(self)
+  }
+
+  #refresh({ added, updated, removed }: Changes): void {
+    let changed = false
+    for (const clientId of [...added, ...updated, ...removed]) {
+      const state = this.awareness.states.get(clientId)
+      const presence = (isPlainObject(state?.[PRESENCE_FIELD]) ? state[PRESENCE_FIELD] : {}) as P
+      if (clientId === this.awareness.clientID) {
+        if (state) this.#setSelf({ presence })
+      } else if (state) {
+        const { user, info, access }: Identity = state[IDENTITY_FIELD] ?? ANONYMOUS
+        const other = { clientId, user, info, access, presence }
+        if (equalityDeep(other, this.#others.get(clientId))) continue
+        this.#others.set(clientId, other)
+        changed = true
+      } else if (this.#others.delete(clientId)) {
+        changed = true
+      }
+    }
+    if (changed) this.others.set([...this.#others.values()])
+  }
+}

@@ -1,0 +1,195 @@
+import type { Json } from '@symphony/protocol'
+import type { Awareness } from 'y-protocols/awareness'
+import * as Y from 'yjs'
+import type { Status } from './connection.ts'
+import { guarded, type Listener } from './emitter.ts'
+import { SymphonyError } from './errors.ts'
+import type { JsonObject } from './json.ts'
+import type { User } from './presence.ts'
+import type { SaveStatus } from './saves.ts'
+import type { RoomTopics, Session } from './session.ts'
+import { History, type HistoryState } from './shared/history.ts'
+import type { SharedList } from './shared/list.ts'
+import type { SharedMap } from './shared/map.ts'
+import { root } from './shared/root.ts'
+import { type Change, SharedType } from './shared/shared-type.ts'
+import type { SharedText } from './shared/text.ts'
+import { assertUnlocked, bundle } from './shared/transactions.ts'
+import { fromYjs } from './shared/value.ts'
+import type { Subscriptions } from './subscriptions.ts'
+
+/** A shared document, the people in it and the events between them. `P` is a user's presence and `E` an event. */
+export class Room<P = JsonObject, E = Json> {
+  /** The real Yjs document, for editor bindings. Every change to it is sent. */
+  readonly doc: Y.Doc
+  /** The real awareness, for editor bindings. */
+  readonly awareness: Awareness
+  readonly #id: string
+  readonly #session: Session<P, E>
+  readonly #subscriptions: Subscriptions
+
+  /** Rooms come from `client.enter`. */
+  constructor(id: string, session: Session<P, E>, subscriptions: Subscriptions) {
+    this.doc = session.doc
+    this.awareness = session.presence.awareness
+    this.#id = id
+    this.#session = session
+    this.#subscriptions = subscriptions
+  }
+
+  getRoomId(): string {
+    return this.#id
+  }
+
+  getClientId(): number {
+    return this.awareness.clientID
+  }
+
+  get status(): Status {
+    return this.#session.connection.status.value
+  }
+
+  get saveStatus(): SaveStatus {
+    return this.#session.saveStatus.value
+  }
+
+  /** Resolves once there is something to show. */
+  loaded(): Promise<void> {
+    return this.#session.loaded()
+  }
+
+  /** Resolves once the server's state has arrived. While reconnecting, it waits for the next sync. */
+  synced(): Promise<void> {
+    return this.#session.synced()
+  }
+
+  /** Resolves once every edit made so far is stored on the server. */
+  saved(): Promise<void> {
+    return this.#session.saved()
+  }
+
+  /** The room's map of this name: the same one for everybody, and the same object at each call. */
+  newMap<V = unknown>(name: string): SharedMap<V> {
+    return fromYjs(root(this.doc, name, 'map'))
+  }
+
+  /** The room's list of this name. */
+  newList<V = unknown>(name: string): SharedList<V> {
+    return fromYjs(root(this.doc, name, 'list'))
+  }
+
+  /** The room's text of this name. */
+  newText(name: string): SharedText {
+    return fromYjs(root(this.doc, name, 'text'))
+  }
+
+  /** A map to put into a map or a list, where it merges key by key. */
+  newNestedMap<V = unknown>(entries: Readonly<Record<string, V>> = {}): SharedMap<V> {
+    assertUnlocked(this.doc)
+    const map = fromYjs<SharedMap<V>>(new Y.Map())
+    for (const [key, value] of Object.entries(entries)) map.set(key, value)
+    return map
+  }
+
+  /** A list to put into a map or a list, where it merges item by item. */
+  newNestedList<V = unknown>(items: Iterable<V> = []): SharedList<V> {
+    assertUnlocked(this.doc)
+    const list = fromYjs<SharedList<V>>(new Y.Array())
+    for (const item of items) list.push(item)
+    return list
+  }
+
+  /** A text to put into a map or a list, where it merges character by character. */
+  newNestedText(content = ''): SharedText {
+    assertUnlocked(this.doc)
+    const text = fromYjs<SharedText>(new Y.Text())
+    text.insert(0, content)
+    return text
+  }
+
+  /** One undo history of this user's edits to several types, and to whatever is nested in them. */
+  newHistory(scope: readonly SharedType[]): History {
+    if (!Array.isArray(scope) || scope.length === 0) {
+      throw new SymphonyError('invalid_argument', 'A history needs an array of one or more shared types.')
+    }
+    return new History(scope.map((type) => this.#own(type)))
+  }
+
+  /** Makes the edits of a synchronous `edit` one update, one call of each listener and one undo step. */
+  bundle<Result>(edit: () => Result): Result {
+    return bundle(this.doc, edit)
+  }
+
+  /** This user. The object is replaced only when something in it changes. */
+  get self(): User<P> {
+    return this.#session.presence.self.value
+  }
+
+  /** Everyone else who is here. The array, and each user in it, is replaced only when it changes. */
+  getOthers(): readonly User<P>[] {
+    return this.#session.presence.others.value
+  }
+
+  /** Merges `patch` shallowly into this user's presence. */
+  updatePresence(patch: Partial<P>): void {
+    assertUnlocked(this.doc)
+    this.#session.presence.update(patch)
+  }
+
+  /** Sends an event to the others who are here now. Returns false if it was dropped for want of a clear line. */
+  broadcast(event: E): boolean {
+    assertUnlocked(this.doc)
+    return this.#session.broadcast(event)
+  }
+
+  /** Calls `listener` at each change, until the function that is returned is called. */
+  subscribe<Topic extends keyof RoomTopics>(
+    topic: Topic,
+    listener: (value: RoomTopics<P, E>[Topic]) => void,
+  ): () => void
+  /** Calls `listener` after each change to `type` or to anything nested in it. */
+  subscribe<Type extends SharedType>(type: Type, listener: (type: Type, change: Change) => void): () => void
+  /** Calls `listener` when `canUndo()` or `canRedo()` changes. */
+  subscribe(history: History, listener: (state: HistoryState) => void): () => void
+  subscribe(target: keyof RoomTopics | SharedType | History, listener: (...values: never[]) => void): () => void {
+    assertUnlocked(this.doc)
+    if (typeof listener !== 'function') throw new SymphonyError('invalid_argument', 'A listener must be a function.')
+    return this.#subscriptions.add(target, listener, this.#listen(target, listener as (...values: unknown[]) => void))
+  }
+
+  unsubscribe(target: keyof RoomTopics | SharedType | History, listener: (...values: never[]) => void): void {
+    this.#subscriptions.remove(target, listener)
+  }
+
+  #listen(target: keyof RoomTopics | SharedType | History, listener: (...values: unknown[]) => void): () => void {
+    const forward: Listener<unknown> = (value) => listener(value)
+    if (target instanceof History) return target.subscribe(forward)
+    if (typeof target === 'string') {
+      const { topics } = this.#session
+      if (Object.hasOwn(topics, target)) return topics[target].on(forward)
+      throw new SymphonyError(
+        'invalid_argument',
+        `There is no topic "${target}", only ${Object.keys(topics).join(', ')}.`,
+      )
+    }
+
+    const type = this.#own(target)
+    let active = true
+    const observer = (events: Change['events'], { local }: Y.Transaction) => {
+      if (active) guarded(() => listener(target, { local, events }))
+    }
+    type.observeDeep(observer)
+    return () => {
+      active = false
+      type.unobserveDeep(observer)
+    }
+  }
+
+  #own(type: SharedType): SharedType['yjs'] {
+    if (type instanceof SharedType && type.yjs.doc === this.doc) return type.yjs
+    throw new SymphonyError(
+      'invalid_argument',
+      'Expected a shared map, list or text of this room. Put a nested one into the room first.',
+    )
+  }
+}

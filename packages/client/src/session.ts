@@ -1,0 +1,198 @@
+import type { Hello, Json, ServerMessage, Welcome } from '@symphony/protocol'
+import * as Y from 'yjs'
+import { Connection, type Status } from './connection.ts'
+import { Emitter, guardListeners, type Listener, Signal } from './emitter.ts'
+import { SymphonyError } from './errors.ts'
+import { encodeJson, type JsonObject, plainOnly } from './json.ts'
+import { Presence, type User } from './presence.ts'
+import { type SaveStatus, Saves } from './saves.ts'
+import { followsRemoteChange } from './shared/transactions.ts'
+import { FROM_SERVER, Sync, type SyncHost } from './sync.ts'
+import type { Transport } from './transport/transport.ts'
+
+/** A broadcast event. `clientId` and `user` are null for one that the app's backend sent. */
+export interface RoomEvent<E = Json> {
+  event: E
+  clientId: number | null
+  user: string | null
+}
+
+/** What `room.subscribe` takes by name, and what each listener is given. */
+export interface RoomTopics<P = JsonObject, E = Json> {
+  others: readonly User<P>[]
+  self: User<P>
+  status: Status
+  saveStatus: SaveStatus
+  event: RoomEvent<E>
+  error: SymphonyError
+}
+
+type Sources<Topics> = { [Topic in keyof Topics]: { on(listener: Listener<Topics[Topic]>): () => void } }
+
+/** Until the server has named its own. */
+export const DEFAULT_LIMITS: Welcome['limits'] = {
+  presenceBytes: 64 * 1024,
+  messageBytes: Number.POSITIVE_INFINITY,
+  eventsPerSecond: 100,
+}
+
+/** Keeps one document and its presence in step with a room, over any number of lines, until it is closed. */
+export class Session<P, E> implements SyncHost {
+  readonly doc: Y.Doc = new Y.Doc()
+  readonly saves: Saves = new Saves()
+  readonly saveStatus: Signal<SaveStatus> = new Signal<SaveStatus>('saved')
+  readonly presence: Presence<P>
+  readonly connection: Connection
+  readonly topics: Sources<RoomTopics<P, E>>
+  limits: Welcome['limits'] = DEFAULT_LIMITS
+
+  readonly #events = new Emitter<RoomEvent<E>>()
+  readonly #errors = new Emitter<SymphonyError>()
+  /** Anything that a promise may be waiting for has happened. */
+  readonly #progress = new Emitter<void>()
+  #sync: Sync | null = null
+  #initial: Uint8Array | null
+  #generation: number | null = null
+  #loaded = false
+  #closedBy: SymphonyError | null = null
+
+  constructor(transport: Transport, initial: Uint8Array | null) {
+    this.#initial = initial
+    guardListeners(this.doc)
+    this.presence = new Presence(this.doc, {
+      maxBytes: () => this.limits.presenceBytes,
+      changed: () => this.#sync?.sendPresence(),
+      report: (error) => this.#errors.emit(error),
+    })
+    this.connection = new Connection({
+      transport,
+      converse: (line) => {
+        this.#sync = new Sync(this, line)
+        return this.#sync
+      },
+      refused: (error) => this.close(error),
+    })
+    this.topics = {
+      others: this.presence.others,
+      self: this.presence.self,
+      status: this.connection.status,
+      saveStatus: this.saveStatus,
+      event: this.#events,
+      error: this.#errors,
+    }
+    this.connection.status.on(() => this.#refresh())
+    this.doc.on('update', (update, origin, _doc, transaction) => {
+      if (origin !== FROM_SERVER) this.#edited(update, transaction)
+    })
+  }
+
+  get canWrite(): boolean {
+    return this.presence.self.value.access === 'write'
+  }
+
+  hello(): Hello {
+    const { clientId } = this.presence.self.value
+    return { type: 'hello', token: null, clientId, generation: this.#generation, initial: this.#initial }
+  }
+
+  heard(message: ServerMessage): void {
+    switch (message.type) {
+      case 'welcome':
+        this.#generation = message.generation
+        this.#initial = null
+        this.limits = message.limits
+        this.presence.identify(message)
+        this.#refresh()
+        break
+      case 'step2':
+        this.#loaded = true
+        this.connection.synced()
+        break
+      case 'saved':
+        this.#refresh()
+        break
+      case 'event':
+        this.#events.emit({ event: message.event as E, clientId: message.clientId, user: message.user })
+        break
+      case 'notice':
+        this.#errors.emit(new SymphonyError(message.code, message.message))
+        break
+    }
+  }
+
+  garbled(error: SymphonyError): void {
+    this.connection.retry()
+    this.#errors.emit(error)
+  }
+
+  broadcast(event: E): boolean {
+    const json = encodeJson('event', event, this.limits.presenceBytes, plainOnly)
+    return this.connection.status.value === 'connected' && this.#sync?.sendEvent(json) === true
+  }
+
+  loaded(): Promise<void> {
+    return this.#until(() => this.#loaded || this.#closedBy)
+  }
+
+  synced(): Promise<void> {
+    return this.#until(() => this.#closedBy ?? this.connection.status.value === 'connected')
+  }
+
+  async saved(): Promise<void> {
+    // Called from a listener or a bundle, the edit at hand is not counted until its transaction ends.
+    await undefined
+    const edits = this.saves.made
+    return this.#until(() => {
+      const refused = this.#closedBy && this.#closedBy.code !== 'room_left'
+      return (this.saves.stored >= edits && !refused) || this.#obstacle()
+    })
+  }
+
+  close(error: SymphonyError): void {
+    if (this.#closedBy) return
+    this.#closedBy = error
+    this.connection.close()
+    // Its timer would keep a Node process alive.
+    this.presence.awareness.destroy()
+    if (error.code !== 'room_left' || this.saves.pending) this.#errors.emit(error)
+  }
+
+  #edited(update: Uint8Array, transaction: Y.Transaction): void {
+    // Yjs tidies rich text after a remote change. That is not a reader trying to write.
+    if (!this.canWrite && followsRemoteChange(transaction)) return
+    this.saves.made++
+    if (this.canWrite) this.#sync?.sendUpdate(update, transaction.beforeState)
+    this.#refresh()
+  }
+
+  /** Why edits cannot be stored, if they cannot. */
+  #obstacle(): SymphonyError | null {
+    if (this.#closedBy || this.canWrite) return this.#closedBy
+    return new SymphonyError('read_only', 'The room is read-only for this user, so edits stay on this device.')
+  }
+
+  #refresh(): void {
+    const obstacle = this.saves.pending ? this.#obstacle() : null
+    const newlyRejected = obstacle?.code === 'read_only' && this.saveStatus.value !== 'rejected'
+    if (!this.saves.pending) this.saveStatus.set('saved')
+    else if (obstacle) this.saveStatus.set('rejected')
+    else this.saveStatus.set(this.connection.status.value === 'connected' ? 'saving' : 'offline')
+    if (newlyRejected) this.#errors.emit(obstacle)
+    this.#progress.emit()
+  }
+
+  /** Resolves once `outcome` gives true, and rejects once it gives an error. */
+  #until(outcome: () => boolean | SymphonyError | null): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const check = () => {
+        const result = outcome()
+        if (!result) return
+        stop()
+        if (result === true) resolve()
+        else reject(result)
+      }
+      const stop = this.#progress.on(check)
+      check()
+    })
+  }
+}

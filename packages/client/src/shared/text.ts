@@ -1,0 +1,37 @@
+import type * as Y from 'yjs'
+import { assertRange, SharedType } from './shared-type.ts'
+import { assertUnlocked } from './transactions.ts'
+import { wellFormed } from './value.ts'
+
+/** Merges character by character. Positions count UTF-16 code units, as a string's do. */
+export class SharedText extends SharedType<Y.Text> {
+  /** What a nested text holds until it is in a document. Yjs only queues the edits until then. */
+  #draft = ''
+
+  get length(): number {
+    return this.yjs.doc ? this.yjs.length : this.#draft.length
+  }
+
+  insert(index: number, text: string): void {
+    assertUnlocked(this.yjs.doc)
+    assertRange(index, 0, this.length)
+    const content = wellFormed(text, 'Text')
+    this.yjs.insert(index, content)
+    if (!this.yjs.doc) this.#draft = this.#draft.slice(0, index) + content + this.#draft.slice(index)
+  }
+
+  delete(index: number, count = 1): void {
+    assertUnlocked(this.yjs.doc)
+    assertRange(index, count, this.length)
+    this.yjs.delete(index, count)
+    if (!this.yjs.doc) this.#draft = this.#draft.slice(0, index) + this.#draft.slice(index + count)
+  }
+
+  override toString(): string {
+    return this.yjs.doc ? this.yjs.toString() : this.#draft
+  }
+
+  toJSON(): string {
+    return this.toString()
+  }
+}
