@@ -1,0 +1,79 @@
+import { fileURLToPath } from 'node:url'
+import { Child, type Exit } from './child.ts'
+import { freePort } from './ports.ts'
+import { tempDir } from './temp-dir.ts'
+
+const BIN = fileURLToPath(new URL('../../cli/bin/symphony.js', import.meta.url))
+
+export interface ServeOptions {
+  command?: 'serve' | 'dev'
+  env?: NodeJS.ProcessEnv
+  args?: string[]
+  dataDir?: string
+  port?: number
+}
+
+export interface Served {
+  /** `ws://127.0.0.1:<port>` */
+  readonly url: string
+  readonly httpUrl: string
+  readonly port: number
+  /** Changes with each restart. */
+  readonly pid: number
+  readonly dataDir: string
+  /** What the latest process wrote. */
+  output(): string
+  /** Sends a signal, SIGKILL by default, and waits for the process to end. */
+  kill(signal?: NodeJS.Signals): Promise<Exit>
+  /** Starts again on the same port and folder, after a SIGKILL if it still runs. */
+  restart(): Promise<void>
+  /** Ends it in good order, if it still runs. */
+  stop(): Promise<Exit>
+}
+
+/** Runs the built `symphony` command, with no settings but those given. */
+export function symphony(args: readonly string[], env: NodeJS.ProcessEnv = {}): Child {
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('SYMPHONY_'))
+  return new Child(process.execPath, [BIN, ...args], { env: { ...Object.fromEntries(inherited), ...env } })
+}
+
+async function isReady(httpUrl: string): Promise<boolean> {
+  try {
+    const response = await fetch(`${httpUrl}/readyz`, { signal: AbortSignal.timeout(2000) })
+    await response.arrayBuffer()
+    return response.ok
+  } catch {
+    return false
+  }
+}
+
+/** Starts the built server as a process of its own, with auth off unless `env` says otherwise. */
+export async function serve(options: ServeOptions = {}): Promise<Served> {
+  const { command = 'serve', args = [], dataDir = tempDir(), port = await freePort() } = options
+  const env = { SYMPHONY_AUTH: 'off', SYMPHONY_PORT: String(port), SYMPHONY_DATA_DIR: dataDir, ...options.env }
+  const httpUrl = `http://127.0.0.1:${port}`
+  let child: Child
+
+  async function launch(): Promise<void> {
+    child = symphony([command, ...args], env)
+    await child.waitUntil(() => isReady(httpUrl))
+  }
+
+  await launch()
+  return {
+    url: `ws://127.0.0.1:${port}`,
+    httpUrl,
+    port,
+    dataDir,
+    get pid() {
+      return child.pid
+    },
+    output: () => child.output(),
+    kill: (signal) => child.kill(signal),
+    async restart() {
+      await child.kill()
+      await launch()
+    },
+    stop: () => child.stop(),
+  }
+}
