@@ -1,0 +1,17 @@
+import { createRequire } from 'node:module'
+import { dirname } from 'node:path'
+import express, { type RequestHandler } from 'express'
+import { CommandError } from './command-error.ts'
+
+function demoFolder(): string {
+  try {
+    return dirname(createRequire(import.meta.url).resolve('@symphony/demo/index.html'))
+  } catch (cause) {
+    throw new CommandError('the whiteboard is not built: run "npm run build"', { cause })
+  }
+}
+
+/** Serves the whiteboard's files. */
+export function demo(): RequestHandler {
+  return express.static(demoFolder())
+}

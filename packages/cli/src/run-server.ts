@@ -1,0 +1,40 @@
+import { StartError, startServer } from '@symphony/server'
+import type { RequestHandler } from 'express'
+import type { Logger } from 'pino'
+import { CommandError } from './command-error.ts'
+import { limitsFrom } from './settings/limits.ts'
+import type { ServerSettings } from './settings/table.ts'
+
+interface Parts {
+  logger: Logger
+  mount: RequestHandler | undefined
+  onReady?(port: number): void
+}
+
+/** The listeners stay: under npm, one Ctrl-C arrives twice, and the second must not cut the drain short. */
+function stopSignal(): Promise<NodeJS.Signals> {
+  return new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve))
+}
+
+/** Runs the sync server until a signal asks it to stop, then drains it and ends the process. */
+export async function runServer(settings: ServerSettings, { logger, mount, onReady }: Parts): Promise<never> {
+  const { host, port, dataDir, drainSeconds } = settings
+  const limits = limitsFrom(settings)
+  // Listened for before the port opens, so that no client is ever cut off without a drain.
+  const stopping = stopSignal()
+  const server = await startServer({ host, port, auth: 'off', dataDir, drainSeconds, limits, logger, mount }).catch(
+    (error: unknown) => {
+      throw error instanceof StartError ? new CommandError(error.message, { cause: error }) : error
+    },
+  )
+  onReady?.(server.port)
+
+  logger.info({ signal: await stopping }, 'asked to stop')
+  try {
+    await server.close()
+  } catch (err) {
+    logger.fatal({ err }, 'could not stop cleanly')
+    process.exit(1)
+  }
+  process.exit(0)
+}

@@ -1,0 +1,62 @@
+import { isIP } from 'node:net'
+
+/** A kind of value that a setting can have. */
+export interface Kind<Value> {
+  /** Its place in the help, such as `<size>`; `[...]` if the flag may stand alone. */
+  placeholder: string
+  /** Completes "needs ...". */
+  needs: string
+  /** Gives undefined for text that is not of this kind. */
+  parse(text: string): Value | undefined
+}
+
+export const path: Kind<string> = { placeholder: '<path>', needs: 'a path', parse: (text) => text || undefined }
+
+export const host: Kind<string> = {
+  placeholder: '<host>',
+  needs: 'an IP address or a host name',
+  parse: (text) => (isIP(text) || /^[\w-]+(\.[\w-]+)*$/.test(text) ? text : undefined),
+}
+
+const BOOLEANS = new Map([
+  ...['true', 'on', '1'].map((word) => [word, true] as const),
+  ...['false', 'off', '0'].map((word) => [word, false] as const),
+])
+
+export const boolean: Kind<boolean> = {
+  placeholder: '[true|false]',
+  needs: 'true or false',
+  parse: (text) => BOOLEANS.get(text.toLowerCase()),
+}
+
+export function oneOf<const Word extends string>(...words: Word[]): Kind<Word> {
+  return {
+    placeholder: words.length > 2 ? '<name>' : `<${words.join('|')}>`,
+    needs: `one of ${words.join(', ')}`,
+    parse: (text) => words.find((word) => word === text.toLowerCase()),
+  }
+}
+
+export function integer(min: number, max: number): Kind<number> {
+  return {
+    placeholder: '<number>',
+    needs: `a whole number from ${min} to ${max}`,
+    parse: (text) => (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max ? Number(text) : undefined),
+  }
+}
+
+const UNIT_BYTES = new Map(
+  Object.entries({ '': 1, b: 1, kb: 1e3, mb: 1e6, gb: 1e9, kib: 2 ** 10, mib: 2 ** 20, gib: 2 ** 30 }),
+)
+
+export function size(maxMiB: number): Kind<number> {
+  return {
+    placeholder: '<size>',
+    needs: `a size from 1 byte to ${maxMiB}MiB, such as 65536, 64KiB or 16MiB`,
+    parse(text) {
+      const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([a-z]*)$/.exec(text.toLowerCase()) ?? []
+      const bytes = Math.floor(Number(amount) * (UNIT_BYTES.get(unit) ?? Number.NaN))
+      return bytes >= 1 && bytes <= maxMiB * 2 ** 20 ? bytes : undefined
+    },
+  }
+}

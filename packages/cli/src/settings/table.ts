@@ -1,0 +1,66 @@
+import { boolean, host, integer, type Kind, oneOf, path, size } from './kinds.ts'
+
+export interface LimitSettings {
+  maxDocumentBytes: number
+  maxMessageBytes: number | undefined
+  maxPresenceBytes: number
+  maxNesting: number
+  maxRoomConnections: number
+  maxConnections: number
+  maxUnsentBytes: number
+  maxEventsPerSecond: number
+}
+
+/** What every command that runs a sync server takes. */
+export interface ServerSettings extends LimitSettings {
+  host: string
+  port: number
+  dataDir: string
+  drainSeconds: number
+  logLevel: 'trace' | 'debug' | 'info' | 'warn' | 'error' | 'fatal' | 'silent' | undefined
+}
+
+/** A setting's flag and variable follow from its name: `dataDir` is `--data-dir` and `SYMPHONY_DATA_DIR`. */
+export interface Settings extends ServerSettings {
+  auth: 'on' | 'off'
+  demo: boolean
+}
+
+export type SettingName = keyof Settings
+
+/** A default is written as a user would write it. A setting that has none may be undefined. */
+type Table<Values> = {
+  [Name in keyof Values]: { kind: Kind<NonNullable<Values[Name]>>; about: string } & (undefined extends Values[Name]
+    ? { default?: undefined }
+    : { default: string })
+}
+
+const count = integer(1, 10_000_000)
+
+const SERVER: Table<ServerSettings> = {
+  host: { kind: host, default: '127.0.0.1', about: 'the address to listen on' },
+  port: { kind: integer(0, 65_535), default: '4400', about: 'the port to listen on; 0 takes any free one' },
+  dataDir: { kind: path, default: '.symphony', about: 'the folder of the embedded store' },
+  drainSeconds: { kind: integer(0, 3600), default: '25', about: 'the longest that a shutdown spreads its closes over' },
+  logLevel: {
+    kind: oneOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'),
+    about: 'the least that is logged; by default info for serve, warn for dev',
+  },
+  // SQLite stores no value over 1 GB, and `ws` counts a message's bytes in 31 bits.
+  maxDocumentBytes: { kind: size(512), default: '16MiB', about: 'the size of one document' },
+  maxMessageBytes: { kind: size(1024), about: 'the size of one message; by default twice that of a document' },
+  maxPresenceBytes: { kind: size(64), default: '64KiB', about: 'the size of one presence state or event' },
+  maxNesting: { kind: integer(1, 1000), default: '256', about: 'how deep shared types nest' },
+  maxRoomConnections: { kind: count, default: '5000', about: 'connections to one room' },
+  maxConnections: { kind: count, default: '50000', about: 'connections to this server' },
+  maxUnsentBytes: { kind: size(1024), default: '8MiB', about: 'output that waits for one slow connection' },
+  maxEventsPerSecond: { kind: count, default: '100', about: 'events from one connection' },
+}
+
+export const SETTINGS: Table<Settings> = {
+  ...SERVER,
+  auth: { kind: oneOf('on', 'off'), default: 'on', about: 'off lets everyone read and write every room' },
+  demo: { kind: boolean, default: 'false', about: 'serve the whiteboard at /' },
+}
+
+export const SERVER_SETTINGS = Object.keys(SERVER) as readonly (keyof ServerSettings)[]
