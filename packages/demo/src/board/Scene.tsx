@@ -1,0 +1,70 @@
+import type { ReactElement } from 'react'
+import { type Camera, toScreen } from './camera.ts'
+import { boundsOf, grow } from './geometry.ts'
+import type { Gesture } from './gesture.ts'
+import type { Peer } from './presence.ts'
+import { ShapeView } from './ShapeView.tsx'
+import { type Shape, withMoves } from './shape.ts'
+
+type Props = {
+  camera: Camera
+  shapes: readonly Shape[]
+  selection: readonly string[]
+  gesture: Gesture | null
+  peers: readonly Peer[]
+}
+
+const FRAME_MARGIN = 7
+
+/** Paints the document, and over it whatever everyone is in the middle of. */
+export function Scene({ camera, shapes, selection, gesture, peers }: Props): ReactElement {
+  const moves = [...peers.flatMap((peer) => peer.moves), ...(gesture?.type === 'move' ? gesture.moves : [])]
+  const shown = withMoves(shapes, moves)
+  const byId = new Map(shown.map((shape) => [shape.id, shape]))
+  const frames = (ids: readonly string[]) =>
+    [...new Set(ids)].map((id) => {
+      const shape = byId.get(id)
+      return shape && <rect key={id} className="frame" rx={4} {...grow(boundsOf([shape]), FRAME_MARGIN)} />
+    })
+
+  return (
+    <>
+      <svg className="scene" role="img" aria-label={`Drawing of ${shapes.length} shapes`}>
+        <svg x="50%" y="50%" overflow="visible" aria-hidden="true">
+          <g transform={`scale(${camera.zoom}) translate(${-camera.x} ${-camera.y})`}>
+            {shown.map((shape) => (
+              <ShapeView key={shape.id} shape={shape} />
+            ))}
+            {peers.map(({ clientId, tint, draft, selection }) => (
+              <g key={clientId} data-tint={tint}>
+                {draft && !byId.has(draft.id) && <ShapeView shape={draft} isDraft />}
+                {frames(selection)}
+              </g>
+            ))}
+            <g className="own">
+              {gesture?.type === 'draw' && <ShapeView shape={gesture.shape} isDraft />}
+              {gesture?.type === 'marquee' && <rect className="marquee" {...gesture.box} />}
+              {frames(selection)}
+            </g>
+          </g>
+        </svg>
+      </svg>
+      {peers.map((peer) => (
+        <Cursor key={peer.clientId} peer={peer} camera={camera} />
+      ))}
+    </>
+  )
+}
+
+function Cursor({ peer, camera }: { peer: Peer; camera: Camera }): ReactElement | null {
+  if (!peer.cursor) return null
+  const { x, y } = toScreen(camera, peer.cursor)
+  return (
+    <div className="cursor" data-tint={peer.tint} style={{ translate: `${x}px ${y}px` }} aria-hidden="true">
+      <svg width="22" height="22" viewBox="0 0 22 22" aria-hidden="true">
+        <path d="M2 2l6.2 17 3-7.8 7.8-3z" />
+      </svg>
+      <span>{peer.name}</span>
+    </div>
+  )
+}

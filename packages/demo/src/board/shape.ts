@@ -1,0 +1,60 @@
+import { isCoordinate, isRecord, MAX_COORDINATE, oneOf } from '../untrusted.ts'
+
+/** Stored by name, so that the light and the dark theme can each choose a shade. */
+export const COLORS = ['ink', 'red', 'orange', 'green', 'blue', 'violet'] as const
+export type Color = (typeof COLORS)[number]
+
+export const MAX_LINE_POINTS = 4000
+/** Ids travel in presence too, where space is short. */
+const MAX_ID_LENGTH = 64
+
+export type Point = { x: number; y: number }
+export type Box = Point & { width: number; height: number }
+
+/** Shapes are painted in the order of `layer`, then of `id`, which is the same for everyone. */
+type Placed = Point & { id: string; layer: number; color: Color }
+
+/** `points` holds x, y, x, y… relative to the line's own position, so a move leaves them as they are. */
+export type Line = Placed & { kind: 'line'; points: number[] }
+export type Figure = Placed & Box & { kind: 'rectangle' | 'ellipse' }
+export type Shape = Line | Figure
+
+/** Where a shape is being, or has been, moved to. */
+export type Move = Point & { id: string }
+
+/** The shape that a value describes, or null if it cannot be drawn. */
+export function parseShape(id: unknown, value: unknown): Shape | null {
+  if (typeof id !== 'string' || id.length > MAX_ID_LENGTH || !isRecord(value)) return null
+  const { kind, x, y, layer, points, width, height } = value
+  if (!isCoordinate(x) || !isCoordinate(y)) return null
+  const placed = { id, x, y, layer: isCoordinate(layer) ? layer : 0, color: oneOf(COLORS, value.color) ?? 'ink' }
+  if (kind === 'line') return isPoints(points) ? { ...placed, kind, points } : null
+  if (kind !== 'rectangle' && kind !== 'ellipse') return null
+  if (!isCoordinate(width) || !isCoordinate(height) || width < 0 || height < 0) return null
+  return { ...placed, kind, width, height }
+}
+
+function isPoints(value: unknown): value is number[] {
+  if (!Array.isArray(value) || value.length === 0 || value.length > MAX_LINE_POINTS * 2) return false
+  return value.length % 2 === 0 && value.every(isCoordinate)
+}
+
+export function byLayer(a: Shape, b: Shape): number {
+  return a.layer - b.layer || (a.id < b.id ? -1 : 1)
+}
+
+/** The layer for a new shape, given all the others in their order. */
+export function layerAbove(shapes: readonly Shape[]): number {
+  return Math.min((shapes.at(-1)?.layer ?? 0) + 1, MAX_COORDINATE)
+}
+
+export function withMoves(shapes: readonly Shape[], moves: readonly Move[]): readonly Shape[] {
+  if (moves.length === 0) return shapes
+  const targets = new Map(moves.map((move) => [move.id, move]))
+  return shapes.map((shape) => (targets.has(shape.id) ? { ...shape, ...targets.get(shape.id) } : shape))
+}
+
+/** `crypto.randomUUID` is missing on plain HTTP, as when a phone opens the page over the local network. */
+export function newShapeId(): string {
+  return Array.from(crypto.getRandomValues(new Uint32Array(2)), (part) => part.toString(36)).join('-')
+}

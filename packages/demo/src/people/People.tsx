@@ -1,0 +1,57 @@
+import { type ReactElement, useState } from 'react'
+import { CopyLink } from '../ui/CopyLink.tsx'
+import { initialsOf, MAX_NAME_LENGTH, type Profile } from './profile.ts'
+
+type Props = { self: Profile; others: readonly (Profile & { clientId: number })[]; onRename(name: string): void }
+
+const MAX_AVATARS = 3
+
+/** Who is here, with this user last, beside the field that renames them. */
+export function People({ self, others, onRename }: Props): ReactElement {
+  // The field may be empty while it is edited; the name never is.
+  const [typed, setTyped] = useState<string | null>(null)
+  const rest = others.slice(MAX_AVATARS)
+
+  return (
+    <div className="panel people">
+      <ul aria-label="People here">
+        {others.slice(0, MAX_AVATARS).map((other) => (
+          <Avatar key={other.clientId} profile={other} label={other.name} />
+        ))}
+        {rest.length > 0 && (
+          <li className="avatar" aria-label={`${rest.length} more`} title={rest.map(({ name }) => name).join(', ')}>
+            +{rest.length}
+          </li>
+        )}
+        <Avatar profile={self} label={`${self.name} (you)`} />
+      </ul>
+      <input
+        className="name"
+        type="text"
+        aria-label="Your name"
+        title="Change your name"
+        autoComplete="off"
+        spellCheck={false}
+        maxLength={MAX_NAME_LENGTH}
+        value={typed ?? self.name}
+        onChange={({ target: { value } }) => {
+          setTyped(value)
+          if (value.trim()) onRename(value.trim())
+        }}
+        onBlur={() => setTyped(null)}
+        onKeyDown={({ key, nativeEvent, currentTarget }) => {
+          if ((key === 'Enter' || key === 'Escape') && !nativeEvent.isComposing) currentTarget.blur()
+        }}
+      />
+      <CopyLink label="Share" />
+    </div>
+  )
+}
+
+function Avatar({ profile, label }: { profile: Profile; label: string }): ReactElement {
+  return (
+    <li className="avatar" data-tint={profile.tint} aria-label={label} title={label}>
+      {initialsOf(profile.name)}
+    </li>
+  )
+}
