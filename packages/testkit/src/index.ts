@@ -1,6 +1,6 @@
 export { Child, type ChildOptions, type Exit, start } from './child.ts'
 export { freePort } from './ports.ts'
-export { type Program, requireProgram } from './programs.ts'
+export { INSTALL_TIMEOUT_MS, type Program, requireProgram } from './programs.ts'
 export { type TcpProxy, tcpProxy } from './proxy.ts'
 export { type Served, type ServeOptions, serve, symphony } from './serve.ts'
 export { tempDir } from './temp-dir.ts'
