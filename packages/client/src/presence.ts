@@ -37,6 +37,7 @@ export class Presence<P> {
   readonly others: Signal<readonly User<P>[]> = new Signal<readonly User<P>[]>([])
   readonly #host: PresenceHost
   readonly #others = new Map<number, User<P>>()
+  #renewedAt = 0
 
   constructor(doc: Y.Doc, host: PresenceHost) {
     this.#host = host
@@ -47,7 +48,9 @@ export class Presence<P> {
     this.awareness.on('change', (changes: Changes) => this.#refresh(changes))
     // Also when the server removed this client for an earlier line's sake: the newer clock brings it back.
     this.awareness.on('update', ({ added, updated, removed }: Changes) => {
-      if ([added, updated, removed].some((ids) => ids.includes(clientId))) host.changed()
+      if (![added, updated, removed].some((ids) => ids.includes(clientId))) return
+      this.#renewedAt = Date.now()
+      host.changed()
     })
   }
 
@@ -81,9 +84,9 @@ export class Presence<P> {
 
   /** Awareness renews itself on a timer, which in a hidden tab fires too late. Messages still arrive there. */
   keepAlive(): void {
-    const { meta, states, clientID } = this.awareness
+    const { meta, states } = this.awareness
     const staleBefore = Date.now() - outdatedTimeout / 2
-    if ((meta.get(clientID)?.lastUpdated ?? 0) > staleBefore) return
+    if (this.#renewedAt > staleBefore) return
     this.#renew()
     for (const [id, { lastUpdated }] of meta) if (!states.has(id) && lastUpdated < staleBefore) meta.delete(id)
   }

@@ -1,13 +1,12 @@
 import type * as Y from 'yjs'
-import { assertRange, SharedType } from './shared-type.ts'
+import { assertRange, draftOf, SharedType } from './shared-type.ts'
 import { assertUnlocked } from './transactions.ts'
 import { fromYjs, type Plain, toPlain, toYjs } from './value.ts'
 
 /** Concurrent insertions are all kept, in the same order for everyone. */
 export class SharedList<V = unknown> extends SharedType<Y.Array<unknown>> {
-  /** Yjs cannot read a nested list that is not in a document yet, and keeps its items aside until then. */
   get #draft(): unknown[] | null {
-    return this.yjs._prelimContent
+    return draftOf(this.yjs)
   }
 
   get length(): number {

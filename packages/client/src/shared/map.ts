@@ -1,13 +1,12 @@
 import type * as Y from 'yjs'
-import { SharedType } from './shared-type.ts'
+import { draftOf, SharedType } from './shared-type.ts'
 import { assertUnlocked } from './transactions.ts'
 import { fromYjs, type Plain, toPlain, toYjs, wellFormed } from './value.ts'
 
 /** Keys merge one by one. Of two concurrent values for a key, everyone keeps the same one. */
 export class SharedMap<V = unknown> extends SharedType<Y.Map<unknown>> {
-  /** Yjs cannot read a nested map that is not in a document yet, and keeps its entries aside until then. */
   get #entries(): Y.Map<unknown> | Map<string, unknown> {
-    return this.yjs._prelimContent ?? this.yjs
+    return draftOf<Map<string, unknown>>(this.yjs) ?? this.yjs
   }
 
   get size(): number {

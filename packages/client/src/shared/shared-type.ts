@@ -28,6 +28,11 @@ export abstract class SharedType<Type extends YType = YType> {
   abstract toJSON(): unknown
 }
 
+/** Yjs cannot read a map or list that is not in a document yet. It keeps the content aside until then. */
+export function draftOf<Draft>(type: YType): Draft | null {
+  return (type as unknown as { _prelimContent: Draft | null })._prelimContent
+}
+
 /** Yjs finds a bad position only halfway through an edit, or not at all. */
 export function assertRange(index: number, count: number, length: number): void {
   if (Number.isInteger(index) && Number.isInteger(count) && index >= 0 && count >= 0 && index + count <= length) return

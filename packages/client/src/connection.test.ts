@@ -1,0 +1,117 @@
+import { afterEach, beforeEach, expect, test, vi } from 'vitest'
+import { fakeRoom } from './testing/fake-transport.ts'
+
+beforeEach(() => vi.useFakeTimers())
+afterEach(() => {
+  vi.useRealTimers()
+  vi.restoreAllMocks()
+})
+
+/** Closes the newest line, and gives the time until the next one. */
+function retryDelay(lines, code = 1006) {
+  const count = lines.length
+  const closedAt = Date.now()
+  lines.at(-1).handlers.closed(code, '')
+  while (lines.length === count) vi.advanceTimersToNextTimer()
+  return lines.at(-1).openedAt - closedAt
+}
+
+test('P7: retries back off to a bound, also when each line syncs, until one has lasted', async () => {
+  vi.spyOn(Math, 'random').mockReturnValue(0.5)
+  const { lines } = await fakeRoom()
+  const delays = Array.from({ length: 7 }, () => {
+    lines.at(-1).accept()
+    return retryDelay(lines)
+  })
+  expect(delays).toEqual([125, 250, 500, 1000, 2000, 2500, 2500])
+
+  lines.at(-1).accept()
+  vi.advanceTimersByTime(10_000)
+  expect(retryDelay(lines)).toBe(125)
+})
+
+test.each([1012, 1013])('the first retry after %i is spread over seconds', async (code) => {
+  vi.spyOn(Math, 'random').mockReturnValue(0.9)
+  const { line, lines } = await fakeRoom()
+  line.accept()
+  expect(retryDelay(lines, code)).toBe(2700)
+})
+
+test.each([1000, 1001, 1011, 4501, 4999])('close code %i is retried', async (code) => {
+  const { room, line, lines } = await fakeRoom()
+  line.accept()
+  retryDelay(lines, code)
+  expect(room.status).toBe('reconnecting')
+  lines[1].accept()
+  expect(room.status).toBe('connected')
+})
+
+test.each([
+  [4400, 'malformed'],
+  [4401, 'bad_token'],
+  [4403, 'forbidden'],
+  [4410, 'room_deleted'],
+  [4413, 'over_limit'],
+])('P7: close code %i ends the room with %s and leaves no timer', async (closeCode, code) => {
+  const { room, line, errors } = await fakeRoom()
+  room.newMap('m').set('a', 1)
+  const waits = Promise.allSettled([room.loaded(), room.synced(), room.saved()])
+  line.handlers.opened()
+  line.handlers.closed(closeCode, 'the reason')
+
+  for (const { reason } of await waits) expect(reason).toMatchObject({ code, message: expect.stringMatching(/reason/) })
+  expect([room.status, room.saveStatus, errors]).toEqual(['closed', 'rejected', [code]])
+  expect(room.newMap('m').get('a')).toBe(1)
+  expect(vi.getTimerCount()).toBe(0)
+})
+
+test('a silent line is given up after 25 s, and a quiet one is kept', async () => {
+  const { room, line } = await fakeRoom()
+  line.accept()
+  for (let beat = 0; beat < 10; beat++) {
+    vi.advanceTimersByTime(10_000)
+    line.say({ type: 'awareness', update: new Uint8Array([0]) })
+  }
+  vi.advanceTimersByTime(24_999)
+  expect(room.status).toBe('connected')
+  vi.advanceTimersByTime(1)
+  expect([room.status, line.ended]).toEqual(['reconnecting', true])
+})
+
+test('with timers that are a minute late, the line stays and presence is renewed', async () => {
+  const { room, line } = await fakeRoom()
+  line.accept()
+  for (let beat = 0; beat < 6; beat++) {
+    await Promise.resolve()
+    vi.setSystemTime(Date.now() + 10_000)
+    line.say({ type: 'awareness', update: new Uint8Array([0]) })
+  }
+  await Promise.resolve()
+  expect(line.sentOf('awareness')).toHaveLength(4)
+  vi.runOnlyPendingTimers()
+  expect(room.status).toBe('connected')
+})
+
+test('a line that never opens is given up, and the transport learns of the failures', async () => {
+  const { room, lines } = await fakeRoom()
+  vi.advanceTimersByTime(21_000)
+  expect(lines.map(({ failures, ended }) => [failures, ended])).toEqual([
+    [0, true],
+    [1, true],
+    [2, false],
+  ])
+  expect(room.status).toBe('connecting')
+})
+
+test('P7: after the last leave, unsaved edits are tried for 30 s and then reported', async () => {
+  const { room, stay, errors } = await fakeRoom()
+  room.newMap('m').set('a', 1)
+  stay.leave()
+  const saved = room.saved()
+  vi.advanceTimersByTime(29_999)
+  expect(room.status).toBe('connecting')
+  vi.advanceTimersByTime(1)
+  await expect(saved).rejects.toMatchObject({ code: 'room_left' })
+  expect([room.status, room.saveStatus, errors]).toEqual(['closed', 'rejected', ['room_left']])
+  expect(vi.getTimerCount()).toBe(0)
+})

@@ -1,0 +1,118 @@
+import { afterEach, beforeEach, expect, test, vi } from 'vitest'
+import * as Y from 'yjs'
+import { fakeRoom } from '../testing/fake-transport.ts'
+
+let room = null
+let line = null
+beforeEach(async () => {
+  vi.useFakeTimers()
+  ;({ room, line } = await fakeRoom())
+})
+afterEach(() => vi.useRealTimers())
+
+/** What `type` holds after each undo, until none is left. */
+function undoAll(history, type) {
+  const states = []
+  while (history.canUndo()) {
+    history.undo()
+    states.push(type.toJSON())
+  }
+  return states
+}
+
+test('each edit and each bundle is one step, however quick', () => {
+  const list = room.newList('l')
+  const history = list.newHistory()
+  list.push(1)
+  room.bundle(() => {
+    list.push(2)
+    room.bundle(() => list.push(3))
+  })
+  room.bundle(() => list.push(4))
+  list.push(5)
+  expect(undoAll(history, list)).toEqual([[1, 2, 3, 4], [1, 2, 3], [1], []])
+  history.redo()
+  history.redo()
+  expect(list.toArray()).toEqual([1, 2, 3])
+  list.push(6)
+  expect(history.canRedo()).toBe(false)
+  expect(undoAll(history, list)).toEqual([[1, 2, 3], [1], []])
+})
+
+test('a pause makes one step of a drag, however slow', () => {
+  const map = room.newMap('m')
+  const history = map.newHistory()
+  map.set('x', 0)
+  history.pause()
+  for (let x = 1; x <= 3; x++) {
+    room.bundle(() => map.set('x', x))
+    history.pause()
+    vi.advanceTimersByTime(2000)
+  }
+  history.resume()
+  map.set('x', 9)
+  expect(undoAll(history, map)).toEqual([{ x: 3 }, { x: 0 }, {}])
+})
+
+test('a run of typing is one step, ended by a gap or a bundle', () => {
+  const text = room.newText('t')
+  const history = text.newHistory()
+  const type = (keys) => {
+    for (const key of keys) {
+      room.doc.transact(() => text.insert(text.length, key), 'an editor binding')
+      room.newMap('outside').set('key', key)
+      vi.advanceTimersByTime(200)
+    }
+  }
+  type('hello')
+  vi.advanceTimersByTime(1000)
+  type(' you')
+  room.bundle(() => text.insert(text.length, '!'))
+  type('??')
+  expect(undoAll(history, text)).toEqual(['hello you!', 'hello you', 'hello', ''])
+})
+
+test("an answer to someone else's change is no step", () => {
+  line.accept()
+  const map = room.newMap('m')
+  const history = map.newHistory()
+  room.subscribe(map, (_, { local }) => local || map.set('seen', true))
+  const other = new Y.Doc()
+  other.getMap('m').set('a', 1)
+  line.say({ type: 'update', update: Y.encodeStateAsUpdate(other) })
+  expect([map.toJSON(), history.canUndo()]).toEqual([{ a: 1, seen: true }, false])
+})
+
+test('subscribers hear only when canUndo or canRedo changes', () => {
+  const map = room.newMap('m')
+  const history = map.newHistory()
+  const heard = []
+  room.subscribe(history, ({ canUndo, canRedo }) => heard.push([canUndo, canRedo]))
+  map.set('a', 1).set('b', 2)
+  history.undo()
+  history.undo()
+  history.destroy()
+  map.set('c', 3)
+  expect(heard).toEqual([
+    [true, false],
+    [true, true],
+    [false, true],
+    [false, false],
+  ])
+})
+
+test('undo inside a bundle is refused, and loses no step', () => {
+  const map = room.newMap('m')
+  const history = map.newHistory()
+  map.set('a', 1)
+  expect(() => room.bundle(() => history.undo())).toThrow(expect.objectContaining({ code: 'history_busy' }))
+  expect(undoAll(history, map)).toEqual([{}])
+})
+
+test('P7: the oldest steps are forgotten', () => {
+  const map = room.newMap('m')
+  const history = map.newHistory()
+  for (let x = 1; x <= 1005; x++) map.set('x', x)
+  expect(undoAll(history, map)).toHaveLength(1000)
+  expect(map.get('x')).toBe(5)
+})
