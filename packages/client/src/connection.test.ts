@@ -81,6 +81,8 @@ test('a silent line is given up after 25 s, and a quiet one is kept', async () =
 test('with timers that are a minute late, the line stays and presence is renewed', async () => {
   const { room, line } = await fakeRoom()
   line.accept()
+  // The check for silence is a second away, and setting the clock fires no timer.
+  vi.advanceTimersByTime(24_000)
   for (let beat = 0; beat < 6; beat++) {
     await Promise.resolve()
     vi.setSystemTime(Date.now() + 10_000)
@@ -88,7 +90,7 @@ test('with timers that are a minute late, the line stays and presence is renewed
   }
   await Promise.resolve()
   expect(line.sentOf('awareness')).toHaveLength(4)
-  vi.runOnlyPendingTimers()
+  vi.advanceTimersByTime(1_000)
   expect(room.status).toBe('connected')
 })
 

@@ -1,0 +1,15 @@
+import { describe } from 'vitest'
+import { documentBehaviour } from './document.ts'
+import { lifecycleBehaviour } from './lifecycle.ts'
+import { presenceBehaviour } from './presence.ts'
+import { reconnectingBehaviour } from './reconnecting.ts'
+import { startWorld } from './world.ts'
+
+/** What the SDK promises, whatever the transport. */
+export function sdkBehaviour(setUp) {
+  const start = (serverOptions) => startWorld(setUp, serverOptions)
+  describe('documents', () => documentBehaviour(start))
+  describe('presence and events', () => presenceBehaviour(start))
+  describe('entering and leaving', () => lifecycleBehaviour(start))
+  describe('reconnecting', () => reconnectingBehaviour(start))
+}

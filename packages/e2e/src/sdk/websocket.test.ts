@@ -1,0 +1,4 @@
+import { WebSocket } from 'ws'
+import { sdkBehaviour } from './behaviour.ts'
+
+sdkBehaviour({ clientOptions: { transport: 'websocket', WebSocket } })
