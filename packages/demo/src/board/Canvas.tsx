@@ -84,7 +84,8 @@ export function Canvas({ editor, onPoint, children }: Props): ReactElement {
       onPointerCancel={({ pointerId }) => pressed.current.delete(pointerId) && editor.cancel()}
       // A mouse's cursor stays where it left, so that one person with two windows sees it in the other.
       onPointerLeave={({ pointerType }) => pointerType === 'touch' && onPoint(null)}
-      onBlur={() => setWasPointedAt(false)}
+      // The focus ring is for those who arrive with Tab, not for those who come back from another window.
+      onBlur={({ currentTarget }) => document.activeElement === currentTarget || setWasPointedAt(false)}
     >
       {children}
     </div>

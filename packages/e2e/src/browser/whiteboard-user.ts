@@ -1,0 +1,67 @@
+import type { Page } from 'playwright-core'
+
+export type Spot = [x: number, y: number]
+
+const KEYS = { line: 'p', rectangle: 'r', ellipse: 'o' }
+
+/** What a person does at the whiteboard, and what they see there. */
+export class WhiteboardUser {
+  readonly page: Page
+
+  constructor(page: Page) {
+    this.page = page
+  }
+
+  async rename(name: string) {
+    await this.page.getByLabel('Your name').fill(name)
+    await this.press('Enter')
+  }
+
+  press(keys: string) {
+    return this.page.keyboard.press(keys)
+  }
+
+  /** Starts a drag, and leaves the button down. */
+  async hold(from: Spot, to: Spot) {
+    await this.page.mouse.move(...from)
+    await this.page.mouse.down()
+    await this.page.mouse.move(...to, { steps: 5 })
+  }
+
+  async drag(from: Spot, to: Spot) {
+    await this.hold(from, to)
+    await this.page.mouse.up()
+  }
+
+  async draw(kind: keyof typeof KEYS, from: Spot, to: Spot) {
+    await this.press(KEYS[kind])
+    await this.drag(from, to)
+  }
+
+  /** An attribute of each finished shape, from the bottom up. */
+  #each(attribute: string) {
+    return this.page.locator('.shape').evaluateAll((all, name) => all.map((one) => one.getAttribute(name)), attribute)
+  }
+
+  kinds = () => this.#each('data-kind')
+  colors = () => this.#each('data-color')
+
+  /** The middle of each finished shape in the window, from the bottom up. */
+  middles = () =>
+    this.page.locator('.shape').evaluateAll((all) =>
+      all.map((one) => {
+        const { x, y, width, height } = one.getBoundingClientRect()
+        return [Math.round(x + width / 2), Math.round(y + height / 2)]
+      }),
+    )
+
+  drafts = () => this.page.locator('.draft').count()
+  cursors = () => this.page.locator('.cursor').allTextContents()
+  status = () => this.page.getByRole('status').textContent()
+
+  people = () =>
+    this.page
+      .getByRole('list', { name: 'People here' })
+      .getByRole('listitem')
+      .evaluateAll((all) => all.map((one) => one.getAttribute('aria-label')))
+}
