@@ -1,0 +1,41 @@
+import type { Cancel, Clock } from './ports.ts'
+
+export const systemClock: Clock = {
+  now: () => performance.now(),
+  date: () => Date.now(),
+  random: () => Math.random(),
+  after(delayMs: number, action: () => void): Cancel {
+    if (delayMs <= 0) {
+      const immediate = setImmediate(action)
+      return () => clearImmediate(immediate)
+    }
+    // Node keeps one list of timers for each distinct delay.
+    const timer = setTimeout(action, Math.ceil(delayMs))
+    return () => clearTimeout(timer)
+  },
+}
+
+export function every(clock: Clock, intervalMs: number, action: () => void): Cancel {
+  const run = (): void => {
+    cancel = clock.after(intervalMs, run)
+    action()
+  }
+  let cancel = clock.after(intervalMs, run)
+  return () => cancel()
+}
+
+export function sleep(clock: Clock, delayMs: number): Promise<void> {
+  return new Promise((resolve) => clock.after(delayMs, resolve))
+}
+
+/** Settles as `work` does, or as `late` does if that takes more than `deadlineMs`. */
+export function within<T>(clock: Clock, deadlineMs: number, work: Promise<T>, late: () => T): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const cancel = clock.after(deadlineMs, () => resolve(Promise.resolve().then(late)))
+    work.then(resolve, reject).then(cancel)
+  })
+}
+
+export function randomId(clock: Clock): string {
+  return Math.floor(clock.random() * 2 ** 53).toString(36)
+}

@@ -1,0 +1,47 @@
+import { MalformedError, pack, Reader } from '@symphony/protocol'
+import { UnreadableError } from '../errors.ts'
+import { blockList, readBlockList } from '../util/bytes.ts'
+
+export const ENTRY_FORMAT = 1
+
+/** What an entry can tell the room's other holders, as bits. */
+export const News = {
+  /** Its author has opened the room, or has caught up after losing its place. */
+  joined: 1,
+  /** The snapshot holds something that never went through the journal. */
+  snapshot: 2,
+} as const
+
+/** The payload of a journal entry. */
+export interface Entry {
+  generation: number
+  /** One server's one opening of the room. With `number`, it lets the author know its entry again. */
+  author: string
+  number: number
+  news: number
+  updates: Uint8Array[]
+}
+
+export function encodeEntry({ generation, author, number, news, updates }: Entry): Uint8Array {
+  return pack([ENTRY_FORMAT, generation, author, number, news, ...blockList(updates)])
+}
+
+/** @throws UnreadableError */
+export function decodeEntry(payload: Uint8Array): Entry {
+  const reader = new Reader(payload)
+  try {
+    const format = reader.uint()
+    if (format !== ENTRY_FORMAT) {
+      throw new UnreadableError(`a journal entry has format ${format}, and this release reads ${ENTRY_FORMAT}: upgrade`)
+    }
+    return {
+      generation: reader.uint(),
+      author: reader.string(),
+      number: reader.uint(),
+      news: reader.uint(),
+      updates: readBlockList(reader),
+    }
+  } catch (error) {
+    throw error instanceof MalformedError ? new UnreadableError(`a journal entry is damaged: ${error.message}`) : error
+  }
+}

@@ -1,0 +1,28 @@
+import type { EventEmitter } from 'node:events'
+import type { Refusal } from './errors.ts'
+
+export type LoadSource = 'peer' | 'store'
+
+export interface RoomFacts {
+  room: string
+  generation: number
+  sizeBytes: number
+  createdAt: number
+}
+
+/** What room logic reports. Logs, metrics and the like listen; none of them can hold up an edit. */
+export type ServerEvents = EventEmitter<{
+  loaded: [room: string, source: LoadSource, tookMs: number]
+  unloaded: [room: string]
+  /** A client of this server changed the room. */
+  edited: [room: string]
+  /** A batch of edits is stored, this long after its first one arrived. */
+  saved: [tookMs: number]
+  checkpointed: [facts: RoomFacts]
+  checkpointFailed: [room: string]
+  caughtUp: [how: 'read' | 'reconcile']
+  refused: [room: string, refusal: Refusal]
+  disconnected: [closeCode: number]
+  /** Something failed that no client is to blame for. */
+  failed: [room: string | null, error: unknown]
+}>

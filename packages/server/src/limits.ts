@@ -1,0 +1,79 @@
+/** What an operator may set. Past one, the refusal names it. */
+export interface Limits {
+  /** The last snapshot and the updates since, measured anew at the limit. */
+  documentBytes: number
+  /** One message. Unless set, twice `documentBytes`. */
+  messageBytes: number
+  /** One presence state or event. */
+  presenceBytes: number
+  /** Shared types inside one another. */
+  nesting: number
+  roomConnections: number
+  serverConnections: number
+  /** Unsent output to one connection, beyond its first sync and one large message. */
+  unsentBytes: number
+  /** From one connection. */
+  eventsPerSecond: number
+}
+
+export const KiB = 1024
+export const MiB: number = 1024 * KiB
+
+export const DEFAULT_LIMITS: Readonly<Limits> = {
+  documentBytes: 16 * MiB,
+  messageBytes: 32 * MiB,
+  presenceBytes: 64 * KiB,
+  nesting: 256,
+  roomConnections: 5000,
+  serverConnections: 50_000,
+  unsentBytes: 8 * MiB,
+  eventsPerSecond: 100,
+}
+
+/** Arrays and objects inside one plain value. Yjs and its clients walk values by recursion. */
+export const MAX_VALUE_DEPTH = 1000
+
+export interface Timings {
+  /** A connection is pinged after two silent beats, and dropped after four. */
+  heartbeatMs: number
+  /** How long a `symphony.v1` client has for its first message. */
+  helloMs: number
+  /** How long an empty room stays in memory, so that a page reload costs no load. */
+  lingerMs: number
+  /** The longest that a changed room goes without a checkpoint. */
+  checkpointMs: number
+  /** How often a room in a cluster compares its place in the journal. */
+  checkMs: number
+  /** How often a server looks for journals that dead servers left. */
+  sweepMs: number
+  /** How long a stopping server keeps trying to store its rooms. */
+  settleMs: number
+}
+
+export const DEFAULT_TIMINGS: Readonly<Timings> = {
+  heartbeatMs: 5000,
+  helloMs: 30_000,
+  lingerMs: 20_000,
+  checkpointMs: 30_000,
+  checkMs: 3000,
+  sweepMs: 30_000,
+  settleMs: 15_000,
+}
+
+/** Fills in defaults, and refuses what is not a positive number. */
+export function withDefaults<Settings extends Record<keyof Settings, number>>(
+  defaults: Settings,
+  given: Partial<Settings> = {},
+): Settings {
+  const set = Object.entries(given).filter(([, value]) => value !== undefined)
+  for (const [name, value] of set) {
+    if (!(name in defaults)) throw new RangeError(`${name} is not a setting`)
+    if (!(typeof value === 'number' && value > 0)) throw new RangeError(`${name} must be a number above 0`)
+  }
+  return { ...defaults, ...Object.fromEntries(set) }
+}
+
+export function resolveLimits(given: Partial<Limits> = {}): Limits {
+  const limits = withDefaults<Limits>(DEFAULT_LIMITS, given)
+  return { ...limits, messageBytes: given.messageBytes ?? 2 * limits.documentBytes }
+}

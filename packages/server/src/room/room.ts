@@ -1,0 +1,204 @@
+import { type AwarenessEntry, encodeAwareness, encodeServerMessage, type RelayedEvent } from '@symphony/protocol'
+import * as Y from 'yjs'
+import type { Context } from '../context.ts'
+import { checkInitialContent } from '../document/initial.ts'
+import { Replica, type ReplicaListener } from '../durability/replica.ts'
+import { Refusal } from '../errors.ts'
+import { Company } from './company.ts'
+import { FirstSync } from './first-sync.ts'
+import type { Member } from './member.ts'
+import { Outbox } from './outbox.ts'
+import { Packet } from './packet.ts'
+import { Presence, type Seat } from './presence.ts'
+import { Receipts } from './receipts.ts'
+import { type Flushable, MAX_TICK_MS } from './ticker.ts'
+
+/** Joins a room's members to its replica: what one sends goes to the others and to the stores. */
+export class Room implements ReplicaListener<Member>, Flushable {
+  readonly name: string
+  readonly replica: Replica<Member>
+  readonly members: Set<Member> = new Set()
+  /** Why the room was closed; null while it can be used. */
+  closedBy: Refusal | null = null
+  readonly #context: Context
+  readonly #presence: Presence
+  readonly #company: Company
+  readonly #outbox = new Outbox()
+  readonly #receipts = new Receipts()
+  readonly #firstSync = new FirstSync()
+  #presenceWaits = false
+
+  constructor(context: Context, name: string) {
+    this.name = name
+    this.#context = context
+    this.replica = new Replica(context, name, this)
+    this.#presence = new Presence(context.clock)
+    this.#company = new Company(context, name, this.replica.author)
+  }
+
+  /** Whether edits have to wait, for the stores or after too many bad updates. */
+  get isBusy(): boolean {
+    return this.replica.backlog.isFull || this.replica.document.isResting
+  }
+
+  present(): Seat[] {
+    return this.#presence.present()
+  }
+
+  /** Takes initial content if the room never existed, and tells whether it did. */
+  async create(initial: Uint8Array): Promise<boolean> {
+    const { limits, clock } = this.#context
+    return !this.replica.exists && this.replica.create(checkInitialContent(initial, limits, clock))
+  }
+
+  /** Adds a member, and gives what it is to be told first. */
+  join(member: Member): Packet {
+    const step1 = encodeServerMessage({ type: 'step1', stateVector: Y.encodeStateVector(this.replica.document.doc) })
+    const present = this.present()
+    this.members.add(member)
+    return new Packet(present.length > 0 ? [step1, this.#awareness(present)] : [step1])
+  }
+
+  leave(member: Member): void {
+    if (!this.members.delete(member)) return
+    this.#presence.remove(member)
+    this.#receipts.forget(member)
+    if (this.#presence.hasChanges) this.#schedule()
+  }
+
+  sync(stateVector: Uint8Array): Packet {
+    return this.#firstSync.answer(this.replica.document, stateVector, this.#context.clock.now())
+  }
+
+  everyone(): Packet {
+    return new Packet([this.#awareness(this.present())])
+  }
+
+  /** `count` is the message's number among its sender's edits. @throws Refusal or MalformedError */
+  edit(member: Member, update: Uint8Array, count: number): void {
+    this.replica.accept(update, member)
+    if (!member.isNative || !this.members.has(member)) return
+    this.#receipts.note(member, count)
+    this.wantsFlush()
+  }
+
+  /** Tells whether the entry was the member's own. */
+  updatePresence(member: Member, entry: AwarenessEntry): boolean {
+    const taken = this.#presence.update(member, entry)
+    if (taken) this.#schedule()
+    return taken
+  }
+
+  broadcast(event: Omit<RelayedEvent, 'type'>, sender: Member | null): void {
+    this.#outbox.events.push({ message: encodeServerMessage({ type: 'event', ...event }), sender, isLocal: true })
+    this.#schedule()
+  }
+
+  flush(): void {
+    this.#guarded(() => {
+      const { backlog } = this.replica
+      backlog.send()
+      const seats = this.#presence.takeChanges(this.members.size)
+      if (this.#company.isPresent) this.#tellCompany(seats)
+      this.#outbox.deliver(this.members, seats, this.#receipts.settle(backlog.mark, backlog.stored))
+      if (this.#presence.hasChanges) this.#flushPresenceLater()
+    })
+  }
+
+  maintain(now: number): void {
+    this.#guarded(() => {
+      this.replica.maintain(now)
+      this.#firstSync.expire(now)
+      this.#presence.expire(now)
+      if (this.#presence.hasChanges || this.#company.isRepeatDue(now)) this.wantsFlush()
+    })
+  }
+
+  close(reason: Refusal): void {
+    if (this.closedBy) return
+    this.closedBy = reason
+    this.replica.close()
+    for (const member of [...this.members]) member.refuse(reason)
+  }
+
+  // ReplicaListener
+
+  changed(update: Uint8Array, sender: Member | null): void {
+    if (this.members.size === (sender && this.members.has(sender) ? 1 : 0)) return
+    this.#outbox.addUpdate(update, sender)
+    this.#schedule()
+  }
+
+  dropped(sender: Member | null, refusal: Refusal): void {
+    if (sender) sender.refuse(refusal)
+    else this.#context.events.emit('refused', this.name, refusal)
+  }
+
+  stored(): void {
+    if (!this.#receipts.isEmpty) this.wantsFlush()
+  }
+
+  wantsFlush(): void {
+    this.#context.ticker.schedule(this, 0)
+  }
+
+  signal(message: Uint8Array): void {
+    const signal = this.#company.receive(message)
+    if (!signal) return
+    for (const entry of signal.presence) this.#presence.updateRemote(entry)
+    for (const event of signal.events) this.#outbox.events.push({ message: event, sender: null, isLocal: false })
+    this.#schedule()
+  }
+
+  joined(): void {
+    this.#company.joined()
+    this.wantsFlush()
+  }
+
+  counted(followers: number, askedAt: number): void {
+    this.#company.counted(followers, askedAt)
+    if (this.#company.isRepeatDue(askedAt)) this.wantsFlush()
+  }
+
+  superseded(refusal: Refusal): void {
+    this.close(refusal)
+  }
+
+  #schedule(): void {
+    this.#context.ticker.schedule(this, Math.max(1, this.members.size - 1))
+  }
+
+  #awareness(seats: readonly Seat[]): Uint8Array {
+    return encodeServerMessage({ type: 'awareness', update: encodeAwareness(seats) })
+  }
+
+  #tellCompany(changed: Seat[]): void {
+    const now = this.#context.clock.now()
+    const repeats = this.#company.isRepeatDue(now)
+    if (repeats) this.#company.repeated(now)
+    const seats = repeats ? [...new Set([...changed, ...this.present()])] : changed
+    const events = this.#outbox.events.filter((event) => event.isLocal).map((event) => event.message)
+    this.#company.send({ presence: seats.filter((seat) => seat.isLocal), events })
+  }
+
+  /** What the budget held back. */
+  #flushPresenceLater(): void {
+    if (this.#presenceWaits) return
+    this.#presenceWaits = true
+    this.#context.clock.after(MAX_TICK_MS, () => {
+      this.#presenceWaits = false
+      if (!this.closedBy) this.wantsFlush()
+    })
+  }
+
+  /** A bug in one room must not take the others down. Its clients come back, and send again what was not saved. */
+  #guarded(work: () => void): void {
+    if (this.closedBy) return
+    try {
+      work()
+    } catch (error) {
+      this.#context.events.emit('failed', this.name, error)
+      this.close(new Refusal('unavailable', 'the room failed and is being reopened'))
+    }
+  }
+}

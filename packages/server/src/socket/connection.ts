@@ -1,0 +1,143 @@
+import type { Socket } from 'node:net'
+import { CloseCode, encodeAwareness, MAX_CLOSE_REASON_BYTES } from '@symphony/protocol'
+import { type RawData, WebSocket } from 'ws'
+import type { Context } from '../context.ts'
+import type { Connection, ConnectionListener } from '../ports.ts'
+import { Packet } from '../room/packet.ts'
+import { framesOf } from './framing.ts'
+
+const MESSAGE_TOO_BIG = 1009
+const PING_AFTER_BEATS = 2
+const DEAD_AFTER_BEATS = 4
+const MAX_PINGS_PER_BEAT = 100
+
+/** Stock clients count only messages as signs of life, not pings. */
+const KEEPALIVE = framesOf(Packet.of({ type: 'awareness', update: encodeAwareness([]) }))
+const PING = Uint8Array.of(0x89, 0)
+const KEEPALIVE_AND_PING = Buffer.concat([KEEPALIVE, PING])
+
+function clip(reason: string): string {
+  const { read } = new TextEncoder().encodeInto(reason, new Uint8Array(MAX_CLOSE_REASON_BYTES))
+  return reason.slice(0, read)
+}
+
+/** `ws` makes one of these for each upgrade. Its handlers are shared functions, so a connection costs no closures. */
+export class ClientSocket extends WebSocket {
+  connection: SocketConnection | null = null
+
+  /** `ws` answers an oversized message with 1009 and no reason. */
+  override close(code?: number, reason?: string | Buffer): void {
+    if (code === MESSAGE_TOO_BIG && reason === undefined && this.connection) this.connection.refuseOversized()
+    else super.close(code, reason)
+  }
+}
+
+function onMessage(this: WebSocket, data: RawData, isBinary: boolean): void {
+  ;(this as ClientSocket).connection?.received(data as Buffer, isBinary)
+}
+
+function onPing(this: WebSocket, data: Buffer): void {
+  ;(this as ClientSocket).connection?.pinged(data)
+}
+
+function onClose(this: WebSocket, code: number): void {
+  ;(this as ClientSocket).connection?.closed(code)
+}
+
+/** `ws` closes the socket after each error that it reports. */
+function ignore(): void {}
+
+/** A client on a WebSocket. `ws` reads; frames are written straight to the TCP socket. */
+export class SocketConnection implements Connection {
+  listener: ConnectionListener | null = null
+  readonly #context: Context
+  readonly #ws: ClientSocket
+  readonly #tcp: Socket
+  readonly #peers: Set<SocketConnection>
+  #closeCode = 0
+  #bytesRead = 0
+  #silentBeats = 0
+  #sentSinceBeat = false
+  #pings = 0
+
+  /** It is in `peers` until it has closed. */
+  constructor(context: Context, ws: ClientSocket, tcp: Socket, peers: Set<SocketConnection>) {
+    this.#context = context
+    this.#ws = ws
+    this.#tcp = tcp
+    this.#peers = peers.add(this)
+    ws.connection = this
+    ws.on('message', onMessage).on('ping', onPing).on('close', onClose).on('error', ignore)
+  }
+
+  get queuedBytes(): number {
+    return this.#tcp.writableLength
+  }
+
+  send(packets: readonly Packet[]): void {
+    if (this.#ws.readyState !== WebSocket.OPEN) return
+    const tcp = this.#tcp
+    const several = packets.length > 1
+    this.#sentSinceBeat = true
+    if (several) tcp.cork()
+    for (const packet of packets) tcp.write(framesOf(packet))
+    if (several) tcp.uncork()
+  }
+
+  pause(): void {
+    this.#ws.pause()
+  }
+
+  resume(): void {
+    this.#ws.resume()
+  }
+
+  close(code: CloseCode, reason: string): void {
+    this.#closeCode ||= code
+    this.#ws.close(code, clip(reason))
+  }
+
+  terminate(): void {
+    this.#ws.terminate()
+  }
+
+  /** Keeps a quiet line open, and drops a dead one. Any byte is a sign of life, so a long upload is too. */
+  beat(): void {
+    const { bytesRead } = this.#tcp
+    this.#silentBeats = bytesRead !== this.#bytesRead || this.#ws.isPaused ? 0 : this.#silentBeats + 1
+    this.#bytesRead = bytesRead
+    this.#pings = 0
+    if (this.#silentBeats >= DEAD_AFTER_BEATS) this.terminate()
+    if (this.#ws.readyState !== WebSocket.OPEN) return
+    const isQuiet = !this.#sentSinceBeat
+    this.#sentSinceBeat = isQuiet
+    if (this.#silentBeats >= PING_AFTER_BEATS) this.#tcp.write(isQuiet ? KEEPALIVE_AND_PING : PING)
+    else if (isQuiet) this.#tcp.write(KEEPALIVE)
+  }
+
+  received(data: Buffer, isBinary: boolean): void {
+    if (isBinary) this.listener?.receive(data)
+    else this.#reject(CloseCode.malformed, 'messages must be binary')
+  }
+
+  pinged(data: Buffer): void {
+    if (++this.#pings > MAX_PINGS_PER_BEAT) this.terminate()
+    else if (this.queuedBytes === 0) this.#ws.pong(data)
+  }
+
+  refuseOversized(): void {
+    this.#reject(CloseCode.overLimit, `the message is past the limit of ${this.#context.limits.messageBytes} bytes`)
+  }
+
+  closed(code: number): void {
+    this.#peers.delete(this)
+    this.listener?.disconnected()
+    this.#context.events.emit('disconnected', this.#closeCode || code)
+  }
+
+  #reject(code: CloseCode, reason: string): void {
+    this.close(code, reason)
+    this.listener?.disconnected()
+    this.listener = null
+  }
+}

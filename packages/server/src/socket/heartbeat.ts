@@ -1,0 +1,34 @@
+import { every } from '../clock.ts'
+import type { Context } from '../context.ts'
+import type { Cancel } from '../ports.ts'
+import type { SocketConnection } from './connection.ts'
+
+/** A beat visits one group at a time, so that many connections cause no long pause. */
+const GROUPS = 20
+
+/** One timer for all sockets. */
+export class Heartbeat {
+  readonly stop: Cancel
+  readonly #groups = Array.from({ length: GROUPS }, () => new Set<SocketConnection>())
+  #joined = 0
+
+  constructor({ clock, timings }: Context) {
+    let turn = 0
+    this.stop = every(clock, timings.heartbeatMs / GROUPS, () => {
+      for (const connection of this.#group(turn++)) connection.beat()
+    })
+  }
+
+  /** The set that a new connection is to stay in while it is open. */
+  nextGroup(): Set<SocketConnection> {
+    return this.#group(this.#joined++)
+  }
+
+  *connections(): Generator<SocketConnection> {
+    for (const group of this.#groups) yield* group
+  }
+
+  #group(turn: number): Set<SocketConnection> {
+    return this.#groups[turn % GROUPS] as Set<SocketConnection>
+  }
+}

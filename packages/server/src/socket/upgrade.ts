@@ -1,0 +1,112 @@
+import { type IncomingMessage, STATUS_CODES } from 'node:http'
+import type { Socket } from 'node:net'
+import { decodeRoomName, SUBPROTOCOL } from '@symphony/protocol'
+import { WebSocketServer } from 'ws'
+import { Refusal } from '../errors.ts'
+import { PROBLEM_TYPE, type Problem, problemOf } from '../http/problem.ts'
+import type { ConnectionListener } from '../ports.ts'
+import type { Hub } from '../room/hub.ts'
+import { ClientSocket, SocketConnection } from './connection.ts'
+import { Heartbeat } from './heartbeat.ts'
+
+const ROOMS_PATH = '/rooms/'
+
+function destroy(this: Socket): void {
+  this.destroy()
+}
+
+function turnAway(socket: Socket, problem: Problem): void {
+  const body = JSON.stringify(problem)
+  const head = [
+    `HTTP/1.1 ${problem.status} ${STATUS_CODES[problem.status]}`,
+    'Connection: close',
+    `Content-Type: ${PROBLEM_TYPE}`,
+    `Content-Length: ${Buffer.byteLength(body)}`,
+  ]
+  socket.once('finish', destroy).end(`${head.join('\r\n')}\r\n\r\n${body}`)
+}
+
+function offersSubprotocol({ headers }: IncomingMessage): boolean {
+  return headers['sec-websocket-protocol']?.split(',').some((name) => name.trim() === SUBPROTOCOL) ?? false
+}
+
+/** The WebSocket transport. */
+export class SocketServer {
+  readonly #hub: Hub
+  readonly #heartbeat: Heartbeat
+  readonly #server: InstanceType<typeof WebSocketServer>
+
+  constructor(hub: Hub) {
+    this.#hub = hub
+    this.#heartbeat = new Heartbeat(hub.context)
+    this.#server = new WebSocketServer({
+      noServer: true,
+      clientTracking: false,
+      autoPong: false,
+      maxPayload: hub.context.limits.messageBytes,
+      WebSocket: ClientSocket as never,
+      // A browser fails the connection unless one of the protocols that it offered is chosen.
+      handleProtocols: (offered) => (offered.has(SUBPROTOCOL) ? SUBPROTOCOL : ([...offered][0] ?? false)),
+    })
+  }
+
+  /**
+   * A `symphony.v1` client is always let in, and hears of a refusal in a close frame, which a browser can read.
+   * Others are refused here, since older stock clients back off only when the upgrade fails.
+   */
+  async upgrade(request: IncomingMessage, socket: Socket, head: Buffer): Promise<void> {
+    socket.on('error', destroy)
+    const url = request.url ?? ''
+    const queryAt = url.includes('?') ? url.indexOf('?') : url.length
+    if (!url.startsWith(ROOMS_PATH)) {
+      turnAway(socket, problemOf({ status: 404, code: 'not_found', message: `sockets open at ${ROOMS_PATH}<room>` }))
+      return
+    }
+    const name = decodeRoomName(url.slice(ROOMS_PATH.length, queryAt))
+    try {
+      if (offersSubprotocol(request)) {
+        this.#accept(request, socket, head, (connection) => this.#hub.greet(connection, name))
+        return
+      }
+      const token = queryAt < url.length ? new URLSearchParams(url.slice(queryAt)).get('token') : null
+      const admission = await this.#hub.admit(name, { token })
+      if (!this.#accept(request, socket, head, (connection) => this.#hub.seat(connection, admission)))
+        admission.release()
+    } catch (error) {
+      const isRefusal = error instanceof Refusal
+      if (isRefusal) this.#hub.context.events.emit('refused', name, error)
+      else this.#hub.context.events.emit('failed', name, error)
+      turnAway(socket, problemOf(isRefusal ? error : new Refusal('unavailable', 'the server failed: try again')))
+    }
+  }
+
+  stop(): void {
+    this.#heartbeat.stop()
+    for (const connection of this.#heartbeat.connections()) connection.terminate()
+  }
+
+  /** False if the handshake was invalid or the client has gone. */
+  #accept(
+    request: IncomingMessage,
+    socket: Socket,
+    head: Buffer,
+    start: (connection: SocketConnection) => ConnectionListener,
+  ): boolean {
+    let accepted = false
+    // The handshake and the room's greeting leave in one write.
+    socket.cork()
+    this.#server.handleUpgrade(request, socket, head, (ws) => {
+      accepted = true
+      socket.off('error', destroy)
+      const connection = new SocketConnection(
+        this.#hub.context,
+        ws as ClientSocket,
+        socket,
+        this.#heartbeat.nextGroup(),
+      )
+      connection.listener = start(connection)
+    })
+    socket.uncork()
+    return accepted
+  }
+}
