@@ -44,6 +44,11 @@ export class Presence {
     return this.#changed.size > 0
   }
 
+  /** Whether this client is here, or was lately. */
+  knows(clientId: number): boolean {
+    return this.#seats.has(clientId)
+  }
+
   /**
    * Takes an entry from a member, if it is the member's own. Stock clients also send back what they were told of
    * others, which has no newer clock. A newer clock from the same user is a client that has reconnected.

@@ -7,6 +7,7 @@ import { Refusal } from '../errors.ts'
 import { Company } from './company.ts'
 import { FirstSync } from './first-sync.ts'
 import type { Member } from './member.ts'
+import { nudge } from './nudge.ts'
 import { Outbox } from './outbox.ts'
 import { Packet } from './packet.ts'
 import { Presence, type Seat } from './presence.ts'
@@ -27,6 +28,7 @@ export class Room implements ReplicaListener<Member>, Flushable {
   readonly #receipts = new Receipts()
   readonly #firstSync = new FirstSync()
   #presenceWaits = false
+  #nudgeOwed = false
 
   constructor(context: Context, name: string) {
     this.name = name
@@ -82,11 +84,15 @@ export class Room implements ReplicaListener<Member>, Flushable {
     this.wantsFlush()
   }
 
-  /** Tells whether the entry was the member's own. */
-  updatePresence(member: Member, entry: AwarenessEntry): boolean {
-    const taken = this.#presence.update(member, entry)
-    if (taken) this.#schedule()
-    return taken
+  updatePresence(member: Member, entry: AwarenessEntry): void {
+    if (this.#presence.update(member, entry)) this.#schedule()
+  }
+
+  /** A stock client's first presence. If it is back after a drop, it and the others all need newer clocks. */
+  announce(member: Member, entry: AwarenessEntry): void {
+    this.#nudgeOwed ||= this.#presence.knows(entry.clientId)
+    this.updatePresence(member, entry)
+    member.send([nudge(entry)])
   }
 
   broadcast(event: Omit<RelayedEvent, 'type'>, sender: Member | null): void {
@@ -110,6 +116,8 @@ export class Room implements ReplicaListener<Member>, Flushable {
       this.replica.maintain(now)
       this.#firstSync.expire(now)
       this.#presence.expire(now)
+      if (this.#nudgeOwed) for (const seat of this.present()) seat.member?.send([nudge(seat)])
+      this.#nudgeOwed = false
       if (this.#presence.hasChanges || this.#company.isRepeatDue(now)) this.wantsFlush()
     })
   }

@@ -3,7 +3,6 @@ import {
   type ClientMessage,
   decodeAwareness,
   decodeClientMessage,
-  encodeAwareness,
   type Hello,
   type Json,
   type Notice,
@@ -18,7 +17,6 @@ import { type Consumer, Inbox } from './inbox.ts'
 import type { Member } from './member.ts'
 import { Output } from './output.ts'
 import { Packet } from './packet.ts'
-import { GONE } from './presence-state.ts'
 import type { Room } from './room.ts'
 
 type State =
@@ -186,15 +184,14 @@ export class Session implements Member, ConnectionListener, Consumer {
   }
 
   #presence(room: Room, entry: AwarenessEntry): void {
+    // A stock client's first word, before it answers the server's sync step, is about itself.
     const announces = !this.isNative && !this.#hasAnnounced
     this.#hasAnnounced = true
     if (announces) this.clientId = entry.clientId
     // Another user's state can be larger than the limit, by the identity that was added to it.
     if (this.clientId === entry.clientId || this.clientId === null) this.#checkSize(entry.state, 'presence state')
-    room.updatePresence(this, entry)
-    // A stock client announces itself before it answers the server's first sync step. After a reconnect it does so
-    // with its old clock, which everyone who saw it leave ignores. Told that it has left, it speaks up with a new one.
-    if (announces) this.send([Packet.of({ type: 'awareness', update: encodeAwareness([{ ...entry, state: GONE }]) })])
+    if (announces) room.announce(this, entry)
+    else room.updatePresence(this, entry)
   }
 
   #broadcast(room: Room, json: Uint8Array): void {

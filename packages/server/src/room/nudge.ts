@@ -1,0 +1,11 @@
+import { type AwarenessEntry, encodeAwareness } from '@symphony/protocol'
+import { Packet } from './packet.ts'
+import { GONE } from './presence-state.ts'
+
+/**
+ * Stock clients remember the clock of everyone they ever saw, and ignore a state that does not beat it, even after
+ * a reconnect made them forget that state. Only a state's owner may raise its clock, and does so when told that it left.
+ */
+export function nudge({ clientId, clock }: AwarenessEntry): Packet {
+  return Packet.of({ type: 'awareness', update: encodeAwareness([{ clientId, clock, state: GONE }]) })
+}
