@@ -24,6 +24,7 @@ export class BenchClient {
   sent = 0
   saved = 0
   synced = false
+  #parts = []
 
   constructor(hub, room, hello = {}) {
     this.doc.clientID = hello.clientId ?? ++lastClientId
@@ -62,15 +63,22 @@ export class BenchClient {
   }
 
   send(packets) {
-    for (const message of packets.flatMap((packet) => packet.messages).map(decodeServerMessage)) {
-      this.received.push(message)
-      if (message.type === 'step2') this.synced = true
-      if (message.type === 'step2' || message.type === 'update') Y.applyUpdate(this.doc, message.update, this)
-      if (message.type === 'saved') this.saved = message.count
-      if (message.type !== 'awareness') continue
-      for (const { clientId, state } of decodeAwareness(message.update)) {
-        this.presence.set(clientId, JSON.parse(Buffer.from(state).toString()))
-      }
+    for (const bytes of packets.flatMap((packet) => packet.messages)) this.#take(decodeServerMessage(bytes))
+  }
+
+  #take(message) {
+    if (message.type === 'part') {
+      this.#parts.push(message.bytes)
+      if (message.last) this.#take(decodeServerMessage(Buffer.concat(this.#parts.splice(0))))
+      return
+    }
+    this.received.push(message)
+    if (message.type === 'step2') this.synced = true
+    if (message.type === 'step2' || message.type === 'update') Y.applyUpdate(this.doc, message.update, this)
+    if (message.type === 'saved') this.saved = message.count
+    if (message.type !== 'awareness') return
+    for (const { clientId, state } of decodeAwareness(message.update)) {
+      this.presence.set(clientId, JSON.parse(Buffer.from(state).toString()))
     }
   }
 
