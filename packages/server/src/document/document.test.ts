@@ -1,4 +1,4 @@
-import { MalformedError } from '@symphony/protocol'
+import { MalformedError, pack } from '@symphony/protocol'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import * as Y from 'yjs'
@@ -8,6 +8,7 @@ import { contentOf, docOf, editor, randomHistory } from '../testing/random-edits
 import { seededRandom } from '../testing/virtual-clock.ts'
 import { GuardedDocument } from './document.ts'
 import { lacking } from './lacking.ts'
+import { inLinearTime } from './time-limit.ts'
 
 const SCALE = Number(process.env.PROPERTY_SCALE ?? 1)
 const forSeeds = (runs, check) =>
@@ -217,4 +218,44 @@ test('a plain value nested too deeply is refused', () => {
   const [asValue] = updatesOf((doc) => doc.getMap('map').set('k', deep))
   const [asEmbed] = updatesOf((doc) => doc.getText('text').insertEmbed(0, deep))
   for (const update of [asValue, asEmbed]) expect(() => guarded().document.accept(update, 'a')).toThrow('nesting limit')
+})
+
+describe('P4: an update that is small and costly', () => {
+  const deleting = (clocks) => pack([0, 1, 1, clocks.length, ...clocks.flatMap((clock) => [clock, 1])])
+  const [longText] = updatesOf((doc) => doc.getText('text').insert(0, 'x'.repeat(400_000)))
+
+  test('deletions out of order are refused', () => {
+    expect(() => guarded().document.accept(deleting([5, 3]), 'a')).toThrow('out of order')
+  })
+
+  test('deletions cannot cut a document into ever more structs, and it can still be emptied', () => {
+    const { document } = guarded({ documentBytes: 500_000 })
+    document.accept(longText, 'a')
+    const everyOther = Array.from({ length: 150_000 }, (_, at) => 2 * at + 1)
+    expect(() => document.accept(deleting(everyOther), 'a')).toThrow('allows 100000 structs')
+    expect(document.accept(pack([0, 1, 1, 1, 0, 400_000]), 'a').kept).toHaveLength(1)
+  })
+
+  test('subdocuments weigh what they cost, sent at once or in turns', () => {
+    const subdocuments = (client) =>
+      pack([1, 5000, client, 0, ...Array(5000).fill([9, 1, 'list', '', 118, 0]).flat(), 0])
+    const { document } = guarded({ documentBytes: 500_000 })
+    document.accept(subdocuments(1), 'a')
+    expect(() => document.accept(subdocuments(2), 'a')).toThrow('allows 100000 structs')
+  })
+
+  test('structs that the document already holds count towards a message too', () => {
+    const { document } = guarded({ documentBytes: 500_000 })
+    document.accept(longText, 'a')
+    const repeats = pack([1, 300_000, 1, 0, ...Array(300_000).fill([0, 1]).flat(), 0])
+    expect(() => document.accept(repeats, 'a')).toThrow('allows 100000 structs')
+  })
+
+  test('work that does not end is cut off, and the client is told to retry', () => {
+    const endless = () => {
+      for (;;);
+    }
+    expect(() => inLinearTime(2000, endless)).toThrow(expect.objectContaining({ closeCode: 1013 }))
+    expect(inLinearTime(2000, () => 'done')).toBe('done')
+  })
 })

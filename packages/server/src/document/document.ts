@@ -2,9 +2,10 @@ import * as Y from 'yjs'
 import { messageOf, Refusal, refusalFor } from '../errors.ts'
 import { DEFAULT_LIMITS, type Limits } from '../limits.ts'
 import type { Clock } from '../ports.ts'
+import { costOf } from './cost.ts'
 import { assemble, emptyDoc, type Integration, integrate } from './integrate.ts'
 import { Parking } from './parking.ts'
-import { walkUpdate } from './walk.ts'
+import { inLinearTime } from './time-limit.ts'
 
 /** A room may rebuild a few times at once. After that it rests, for ten times what a rebuild took or a second. */
 const REBUILD_BURST_MS = 3000
@@ -24,6 +25,8 @@ export interface DocumentListener<Sender> {
   changed(update: Uint8Array, sender: Sender | null): void
   /** An update that was parked or stored proved bad, and is gone. */
   dropped(sender: Sender | null, refusal: Refusal): void
+  /** Starting over failed too. The document must be neither served nor stored again. */
+  broken(error: unknown): void
 }
 
 export interface Acceptance {
@@ -94,12 +97,13 @@ export class GuardedDocument<Sender> {
    * @throws Refusal or MalformedError, and then nothing has changed
    */
   accept(update: Uint8Array, sender: Sender): Acceptance {
-    this.#checkSize(this.#newBytesIn(update))
-    const { change, remainder } = this.#integrate(update, this.#limits.nesting, sender)
+    const { newBytes, steps } = costOf(update, this.#doc, this.#limits.documentBytes)
+    this.#checkSize(newBytes)
+    const { change, remainder } = this.#integrate(update, this.#limits.nesting, sender, steps)
     const kept = change ? [change] : []
     let refusal: Refusal | null = null
     if (remainder && !this.#parking.has(remainder.update)) {
-      if (this.#parking.hasSpace(sender, remainder.update, this.#limits.documentBytes)) {
+      if (this.#parking.hasSpace(sender, remainder, this.#limits.documentBytes)) {
         this.#parking.add({ ...remainder, sender })
         kept.push(remainder.update)
       } else refusal = new Refusal('unavailable', 'past the limit on updates that wait for earlier ones')
@@ -131,17 +135,6 @@ export class GuardedDocument<Sender> {
     if (this.#retryOwed && !this.isResting) this.#retryParked()
   }
 
-  #newBytesIn(update: Uint8Array): number {
-    const { store } = this.#doc
-    let newBytes = 0
-    walkUpdate(update, {
-      struct(client: number, clock: number, length: number, bytes: number): void {
-        if (clock + length > Y.getState(store, client)) newBytes += bytes
-      },
-    })
-    return newBytes
-  }
-
   #checkSize(newBytes: number): void {
     const { documentBytes } = this.#limits
     if (newBytes === 0 || this.sizeBytes + newBytes <= documentBytes) return
@@ -150,12 +143,13 @@ export class GuardedDocument<Sender> {
     throw new Refusal('over_limit', `the document limit of ${documentBytes} bytes is reached`)
   }
 
-  #integrate(update: Uint8Array, maxNesting: number, sender: Sender | null): Integration {
+  #integrate(update: Uint8Array, maxNesting: number, sender: Sender | null, steps = 0): Integration {
+    const start = this.#clock.now()
     let integration: Integration
     try {
-      integration = integrate(this.#doc, update, maxNesting)
+      integration = inLinearTime(steps, () => integrate(this.#doc, update, maxNesting))
     } catch (error) {
-      this.#rebuild()
+      this.#rebuild(start)
       throw refusalFor(error) ?? new Refusal('malformed', `the update cannot be applied: ${messageOf(error)}`)
     }
     const { change } = integration
@@ -190,9 +184,13 @@ export class GuardedDocument<Sender> {
     }
   }
 
-  #rebuild(): void {
-    const start = this.#clock.now()
-    this.#doc = assemble([this.#state, ...this.#since])
+  #rebuild(start: number): void {
+    try {
+      this.#doc = assemble([this.#state, ...this.#since])
+    } catch (error) {
+      this.#listener.broken(error)
+      throw error
+    }
     const now = this.#clock.now()
     const restMs = Math.max(MIN_REBUILD_REST_MS, 10 * (now - start))
     this.#restsUntil = Math.max(this.#restsUntil, now - REBUILD_BURST_MS) + restMs

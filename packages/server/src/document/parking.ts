@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto'
 import * as Y from 'yjs'
+import { totalBytes } from '../util/bytes.ts'
 import type { Remainder } from './integrate.ts'
 
+/** A piece counts once for each client that it waits for, since each is looked at after every edit. */
 const MAX_PER_SENDER = 500
 const MAX_PER_ROOM = 2000
 
@@ -12,6 +14,11 @@ export interface Parked<Sender> extends Remainder {
 
 export function digestOf(update: Uint8Array): string {
   return createHash('sha256').update(update).digest('base64')
+}
+
+function fits(pieces: readonly Remainder[], maxCount: number, maxBytes: number): boolean {
+  const count = pieces.reduce((sum, { waitsFor }) => sum + waitsFor.size, 0)
+  return count <= maxCount && totalBytes(pieces.map((piece) => piece.update)) <= maxBytes
 }
 
 /** Pieces of updates that came before what they follow. Each is kept once. */
@@ -28,16 +35,10 @@ export class Parking<Sender> {
   }
 
   /** A sender may fill a quarter of `maxBytes`, and all senders half, so that edits in order still fit. */
-  hasSpace(sender: Sender, update: Uint8Array, maxBytes: number): boolean {
-    if (this.#pieces.size >= MAX_PER_ROOM || this.bytes + update.length > maxBytes / 2) return false
-    let count = 1
-    let bytes = update.length
-    for (const piece of this.#pieces.values()) {
-      if (piece.sender !== sender) continue
-      count++
-      bytes += piece.update.length
-    }
-    return count <= MAX_PER_SENDER && bytes <= maxBytes / 4
+  hasSpace(sender: Sender, piece: Remainder, maxBytes: number): boolean {
+    const all = [...this.#pieces.values()]
+    const own = all.filter((other) => other.sender === sender)
+    return fits([piece, ...all], MAX_PER_ROOM, maxBytes / 2) && fits([piece, ...own], MAX_PER_SENDER, maxBytes / 4)
   }
 
   /** Tells whether the piece is new. */

@@ -34,7 +34,7 @@ const LAST_TYPE = 6
 
 export interface UpdateVisitor {
   /** Content from `clock` on, which takes `bytes` in the update. */
-  struct(client: number, clock: number, length: number, bytes: number): void
+  struct(client: number, clock: number, length: number, bytes: number, isSubdocument: boolean): void
   deletion?(client: number, clock: number, length: number): void
 }
 
@@ -65,7 +65,9 @@ function walkStructs(reader: Reader, structs: number, client: number, visitor: U
     if (isItem) skipPlace(reader, info, client, clock)
     const length = isItem ? contentLength(reader, content) : reader.uint()
     checkRange(clock, length)
-    if (content !== Content.skip) visitor.struct(client, clock, length, reader.position - start)
+    if (content !== Content.skip) {
+      visitor.struct(client, clock, length, reader.position - start, content === Content.subdocument)
+    }
     clock += length
   }
 }
@@ -73,8 +75,12 @@ function walkStructs(reader: Reader, structs: number, client: number, visitor: U
 function walkDeletions(reader: Reader, visitor: UpdateVisitor): void {
   for (let clients = reader.count(); clients > 0; clients--) {
     const client = reader.uint()
+    let last = 0
     for (let ranges = reader.count(); ranges > 0; ranges--) {
       const clock = reader.uint()
+      // Yjs always sorts them, and takes quadratic time over others.
+      if (clock < last) throw new MalformedError('deletions are out of order')
+      last = clock
       const length = reader.uint()
       checkRange(clock, length)
       visitor.deletion?.(client, clock, length)

@@ -1,3 +1,5 @@
+// The format, the CRC-32 of the body, and the body.
+import { crc32 } from 'node:zlib'
 import { MalformedError, pack, Reader } from '@symphony/protocol'
 import { UnreadableError } from '../errors.ts'
 import { blockList, readBlockList } from '../util/bytes.ts'
@@ -23,24 +25,33 @@ export interface Entry {
 }
 
 export function encodeEntry({ generation, author, number, news, updates }: Entry): Uint8Array {
-  return pack([ENTRY_FORMAT, generation, author, number, news, ...blockList(updates)])
+  const body = pack([generation, author, number, news, ...blockList(updates)])
+  return pack([ENTRY_FORMAT, crc32(body), body])
 }
 
 /** @throws UnreadableError */
 export function decodeEntry(payload: Uint8Array): Entry {
+  const reader = new Reader(checkedBody(payload))
+  return {
+    generation: reader.uint(),
+    author: reader.string(),
+    number: reader.uint(),
+    news: reader.uint(),
+    updates: readBlockList(reader),
+  }
+}
+
+function checkedBody(payload: Uint8Array): Uint8Array {
   const reader = new Reader(payload)
   try {
     const format = reader.uint()
     if (format !== ENTRY_FORMAT) {
       throw new UnreadableError(`a journal entry has format ${format}, and this release reads ${ENTRY_FORMAT}: upgrade`)
     }
-    return {
-      generation: reader.uint(),
-      author: reader.string(),
-      number: reader.uint(),
-      news: reader.uint(),
-      updates: readBlockList(reader),
-    }
+    const checksum = reader.uint()
+    const body = reader.block()
+    if (crc32(body) !== checksum) throw new MalformedError('its checksum is wrong')
+    return body
   } catch (error) {
     throw error instanceof MalformedError ? new UnreadableError(`a journal entry is damaged: ${error.message}`) : error
   }

@@ -54,6 +54,18 @@ describe('loading', () => {
     expect(server.snapshots.rooms.get('room').bytes).toBe(bytes)
   })
 
+  test('P3: so is a damaged journal entry', async () => {
+    const server = bench()
+    ;(await server.join()).type('kept')
+    await server.clock.advance(100)
+    server.crash()
+    const [{ payload }] = server.journal.entries('room')
+    payload[payload.length - 3] ^= 1
+    expect((await server.join()).closed).toEqual({ code: 1013, reason: expect.stringContaining('checksum') })
+    await server.clock.advance(120_000)
+    expect([server.journal.entries('room').length, server.snapshots.rooms.size]).toEqual([1, 0])
+  })
+
   test('connecting stores nothing', async () => {
     const server = bench()
     ;(await server.join()).leave()

@@ -142,6 +142,11 @@ export class Room implements ReplicaListener<Member>, Flushable {
     else this.#context.events.emit('refused', this.name, refusal)
   }
 
+  broken(error: unknown): void {
+    this.#context.events.emit('failed', this.name, error)
+    this.close(new Refusal('unavailable', 'the room failed and is being reopened'))
+  }
+
   stored(): void {
     if (!this.#receipts.isEmpty) this.wantsFlush()
   }
@@ -205,8 +210,7 @@ export class Room implements ReplicaListener<Member>, Flushable {
     try {
       work()
     } catch (error) {
-      this.#context.events.emit('failed', this.name, error)
-      this.close(new Refusal('unavailable', 'the room failed and is being reopened'))
+      this.broken(error)
     }
   }
 }
