@@ -9,11 +9,14 @@ export interface TcpProxy {
   /** Passes nothing on, not even a close, until `restore`: a sleeping laptop, or a reader that stopped reading. */
   stall(): void
   restore(): void
+  /** Drops every connection, and leads new ones to this port: a name that has moved to another machine. */
+  retarget(port: number): void
   close(): Promise<void>
 }
 
 /** A line to a loopback port that a test can break. */
-export async function tcpProxy(targetPort: number): Promise<TcpProxy> {
+export async function tcpProxy(firstTargetPort: number): Promise<TcpProxy> {
+  let targetPort = firstTargetPort
   let state: 'open' | 'cut' | 'stalled' = 'open'
   /** Each socket, and the one that its bytes go to. */
   const peers = new Map<Socket, Socket>()
@@ -58,6 +61,11 @@ export async function tcpProxy(targetPort: number): Promise<TcpProxy> {
       const wasStalled = state === 'stalled'
       state = 'open'
       if (wasStalled) for (const [from, to] of peers) flow(from, to)
+    },
+    retarget(newPort) {
+      cut()
+      targetPort = newPort
+      state = 'open'
     },
     close() {
       cut()

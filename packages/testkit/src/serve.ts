@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url'
 import { Child, type Exit } from './child.ts'
+import { answersOk } from './http.ts'
 import { freePort } from './ports.ts'
 import { tempDir } from './temp-dir.ts'
 
@@ -33,18 +34,8 @@ export interface Served {
 
 /** Runs the built `symphony` command, with no settings but those given. */
 export function symphony(args: readonly string[], env: NodeJS.ProcessEnv = {}): Child {
-  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('SYMPHONY_'))
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(SYMPHONY|AWS|ECS)_/.test(name))
   return new Child(process.execPath, [BIN, ...args], { env: { ...Object.fromEntries(inherited), ...env } })
-}
-
-async function isReady(httpUrl: string): Promise<boolean> {
-  try {
-    const response = await fetch(`${httpUrl}/readyz`, { signal: AbortSignal.timeout(2000) })
-    await response.arrayBuffer()
-    return response.ok
-  } catch {
-    return false
-  }
 }
 
 /** Starts the built server as a process of its own, with auth off unless `env` says otherwise. */
@@ -56,7 +47,7 @@ export async function serve(options: ServeOptions = {}): Promise<Served> {
 
   async function launch(): Promise<void> {
     child = symphony([command, ...args], env)
-    await child.waitUntil(() => isReady(httpUrl))
+    await child.waitUntil(() => answersOk(`${httpUrl}/readyz`))
   }
 
   await launch()

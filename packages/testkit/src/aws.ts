@@ -1,0 +1,78 @@
+// Local stand-ins for S3 and DynamoDB.
+import { start } from './child.ts'
+import { answersOk } from './http.ts'
+import { freePort } from './ports.ts'
+import { requireProgram } from './programs.ts'
+import type { Service } from './service.ts'
+import { tempDir } from './temp-dir.ts'
+
+const ACCESS_KEY = 'symphony-local'
+const SECRET_KEY = 'symphony-local-secret'
+const REGION = 'us-east-1'
+const START_TIMEOUT_MS = 90_000
+
+const endpoint = ({ port }: { port: number }): string => `http://127.0.0.1:${port}`
+
+/** S3 and DynamoDB in one process. It is slow, and its conditional S3 writes are not atomic. */
+export async function startMoto(): Promise<Service> {
+  const port = await freePort()
+  const url = endpoint({ port })
+  const child = await start(await requireProgram('moto'), ['-H', '127.0.0.1', '-p', String(port)], {
+    ready: () => answersOk(`${url}/moto-api/`),
+    timeoutMs: START_TIMEOUT_MS,
+  })
+  await warmUp(url)
+  return { port, url, stop: async () => void (await child.kill()) }
+}
+
+/** moto loads a service at its first request, which takes longer than a caller's deadline may allow. */
+async function warmUp(url: string): Promise<void> {
+  const call = async (service: string, init: { method: string; body?: string; headers?: object }): Promise<void> => {
+    // It routes by the credential's scope, and checks no signature.
+    const authorization = `AWS4-HMAC-SHA256 Credential=${ACCESS_KEY}/20200101/${REGION}/${service}/aws4_request`
+    const signal = AbortSignal.timeout(START_TIMEOUT_MS)
+    await (await fetch(url, { ...init, headers: { ...init.headers, authorization }, signal })).arrayBuffer()
+  }
+  await call('s3', { method: 'GET' })
+  await call('dynamodb', {
+    method: 'POST',
+    body: '{}',
+    headers: { 'content-type': 'application/x-amz-json-1.0', 'x-amz-target': 'DynamoDB_20120810.ListTables' },
+  })
+}
+
+/** An S3 that is quick, and whose conditional writes can race. Unlike on S3, `If-Match` creates a missing key. */
+export async function startMinio(): Promise<Service> {
+  const port = await freePort()
+  const url = endpoint({ port })
+  const args = ['server', tempDir(), '--address', `127.0.0.1:${port}`, '--certs-dir', tempDir(), '--quiet']
+  const child = await start(await requireProgram('minio'), args, {
+    env: {
+      PATH: process.env.PATH,
+      HOME: tempDir(),
+      MINIO_ROOT_USER: ACCESS_KEY,
+      MINIO_ROOT_PASSWORD: SECRET_KEY,
+      MINIO_BROWSER: 'off',
+      MINIO_UPDATE: 'off',
+    },
+    ready: () => answersOk(`${url}/minio/health/cluster`),
+    timeoutMs: START_TIMEOUT_MS,
+  })
+  return { port, url, stop: async () => void (await child.kill()) }
+}
+
+/** Variables that point the AWS SDK at these loopback ports, and away from any real account. */
+export function awsEnv({ s3, dynamodb }: { s3: { port: number }; dynamodb: { port: number } }): Record<string, string> {
+  return {
+    AWS_ACCESS_KEY_ID: ACCESS_KEY,
+    AWS_SECRET_ACCESS_KEY: SECRET_KEY,
+    AWS_SESSION_TOKEN: '',
+    AWS_PROFILE: '',
+    AWS_CONFIG_FILE: '/dev/null',
+    AWS_SHARED_CREDENTIALS_FILE: '/dev/null',
+    AWS_REGION: REGION,
+    AWS_ENDPOINT_URL_S3: endpoint(s3),
+    AWS_ENDPOINT_URL_DYNAMODB: endpoint(dynamodb),
+    AWS_EC2_METADATA_DISABLED: 'true',
+  }
+}
