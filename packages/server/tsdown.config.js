@@ -1,3 +1,7 @@
 import { library } from '../../scripts/library.js'
 
-export default { ...library, entry: { index: 'src/index.ts', 'sqlite-worker': 'src/embedded/worker.ts' } }
+export default {
+  ...library,
+  entry: { index: 'src/index.ts', 'sqlite-worker': 'src/embedded/worker.ts' },
+  copy: ['src/cluster/redis/lua'],
+}

@@ -1,0 +1,52 @@
+import { readFileSync } from 'node:fs'
+import type { Redis } from 'ioredis'
+
+/** The scripts in `lua/`, as ioredis offers them. With `Buffer` after its name, one answers in bytes. */
+export interface Scripts {
+  journalAppend(
+    journal: string,
+    held: string,
+    channel: string,
+    tag: string,
+    payload: Buffer,
+    heldMs: number,
+    maxPublishedBytes: number,
+  ): Promise<number>
+  journalCheck(
+    journal: string,
+    held: string,
+    channel: string,
+    heldMs: number,
+  ): Promise<[head: string, followers: number]>
+  journalReadBuffer(
+    journal: string,
+    after: string,
+    maxEntries: number,
+    maxBytes: number,
+  ): Promise<[page: Array<[id: Buffer, previous: Buffer, payload: Buffer]>, nextBytes: number] | null>
+  journalTrim(journal: string, covered: string): Promise<null>
+  journalRelease(journal: string, covered: string, expiryMs: number): Promise<null>
+  journalClaim(journal: string, held: string, heldMs: number): Promise<0 | 1>
+  lease(lease: string, owner: string, lengthMs: number): Promise<0 | 1>
+}
+
+export type Client = Redis & Scripts
+
+/** The build copies `lua/` to beside the bundle. */
+function source(name: string): string {
+  return readFileSync(new URL(`./lua/${name}.lua`, import.meta.url), 'utf8')
+}
+
+export function withScripts(redis: Redis): Client {
+  const prelude = source('prelude')
+  const define = (command: string, file: string, numberOfKeys: number): void =>
+    redis.defineCommand(command, { lua: prelude + source(file), numberOfKeys })
+  define('journalAppend', 'append', 2)
+  define('journalCheck', 'check', 2)
+  define('journalRead', 'read', 1)
+  define('journalTrim', 'trim', 1)
+  define('journalRelease', 'release', 1)
+  define('journalClaim', 'claim', 2)
+  define('lease', 'lease', 1)
+  return redis as Client
+}

@@ -1,0 +1,108 @@
+import { monitorEventLoopDelay } from 'node:perf_hooks'
+import { CloseCode } from '@symphony/protocol'
+import { Counter, Gauge, Histogram, Registry } from 'prom-client'
+import type { ServerEvents } from './events.ts'
+import type { Hub } from './room/hub.ts'
+
+export interface Metrics {
+  registry: Registry
+  stop(): void
+}
+
+const SECONDS_BUCKETS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30]
+const LOOP_SAMPLE_MS = 10
+/** A client chooses its own close code, and must not be able to make thousands of series. */
+const CLOSE_CODES = new Set<number>([1000, 1001, 1002, 1005, 1006, 1009, 1011, ...Object.values(CloseCode)])
+
+/** One server's figures for Prometheus. No label holds a room's name, so the number of series is fixed. */
+export function createMetrics(hub: Hub): Metrics {
+  const registry = new Registry()
+  addLevels(registry, hub)
+  const stops = [addEvents(registry, hub.context.events), addLoopDelay(registry)]
+  return {
+    registry,
+    stop() {
+      for (const stop of stops) stop()
+    },
+  }
+}
+
+function addLevels(registry: Registry, hub: Hub): void {
+  const gauge = (name: string, help: string, read: () => number): Gauge =>
+    new Gauge({
+      name,
+      help,
+      registers: [registry],
+      collect() {
+        this.set(read())
+      },
+    })
+  gauge('symphony_connections', 'Open client connections.', () => hub.sessions.size)
+  gauge('symphony_rooms', 'Rooms in memory.', () => hub.registry.size)
+  gauge('symphony_journal_backlog_bytes', 'Edits made here and not yet seen in the journal.', () =>
+    [...hub.registry.loaded()].reduce((bytes, room) => bytes + room.replica.backlog.bytes, 0),
+  )
+  gauge('process_resident_memory_bytes', 'Resident memory of the process.', () => process.memoryUsage.rss())
+}
+
+function addEvents(registry: Registry, events: ServerEvents): () => void {
+  const registers = [registry]
+  const counter = (name: string, help: string): Counter => new Counter({ name, help, registers })
+  /** Each series starts at 0, since Prometheus sees no increase in one that first appears at 1. */
+  function counterBy(label: string, values: Array<string | number>, name: string, help: string): Counter {
+    const labelled = new Counter({ name, help, registers, labelNames: [label] })
+    for (const value of values) labelled.inc({ [label]: value }, 0)
+    return labelled
+  }
+  const seconds = (name: string, help: string): Histogram =>
+    new Histogram({ name, help, registers, buckets: SECONDS_BUCKETS })
+
+  const edits = counter('symphony_edits_total', 'Updates from clients of this server that changed a room.')
+  const saves = seconds('symphony_time_to_saved_seconds', 'From the first edit of a batch until the batch is stored.')
+  const checkpoints = counter('symphony_checkpoints_total', 'Snapshots written.')
+  const checkpointFailures = counter('symphony_checkpoint_failures_total', 'Checkpoints that failed.')
+  const loads = counterBy('source', ['peer', 'store'], 'symphony_room_loads_total', 'Rooms loaded.')
+  const loadTimes = seconds('symphony_room_load_seconds', 'Time to load a room.')
+  const catchUps = counterBy('how', ['read', 'reconcile'], 'symphony_catch_ups_total', 'Catch-ups with the journal.')
+  const closes = counterBy('code', [...CLOSE_CODES, 'other'], 'symphony_closes_total', 'Connections closed.')
+  const failures = counter('symphony_failures_total', 'Unexpected errors.')
+
+  const listeners = {
+    edited: () => edits.inc(),
+    saved: (tookMs: number) => saves.observe(tookMs / 1000),
+    checkpointed: () => checkpoints.inc(),
+    checkpointFailed: () => checkpointFailures.inc(),
+    loaded(_room: string, source: string, tookMs: number) {
+      loads.inc({ source })
+      loadTimes.observe(tookMs / 1000)
+    },
+    caughtUp: (how: string) => catchUps.inc({ how }),
+    disconnected: (code: number) => closes.inc({ code: CLOSE_CODES.has(code) ? code : 'other' }),
+    failed: () => failures.inc(),
+  }
+  const names = Object.keys(listeners) as Array<keyof typeof listeners>
+  for (const name of names) events.on(name, listeners[name])
+  return () => {
+    for (const name of names) events.off(name, listeners[name])
+  }
+}
+
+/** Not prom-client's default metrics, whose monitors cannot be stopped. */
+function addLoopDelay(registry: Registry): () => void {
+  const samples = monitorEventLoopDelay({ resolution: LOOP_SAMPLE_MS })
+  samples.enable()
+  new Gauge({
+    name: 'symphony_event_loop_delay_seconds',
+    help: 'How late timers ran since the last scrape.',
+    labelNames: ['quantile'],
+    registers: [registry],
+    collect() {
+      for (const quantile of [0.5, 0.99, 1]) {
+        // A sample is the whole time between two runs of a timer, in nanoseconds.
+        this.set({ quantile }, Math.max(0, samples.percentile(quantile * 100) / 1e6 - LOOP_SAMPLE_MS) / 1000)
+      }
+      samples.reset()
+    },
+  })
+  return () => samples.disable()
+}
