@@ -119,15 +119,17 @@ export class GuardedDocument<Sender> {
     return outcome !== 'known'
   }
 
-  /** Takes a snapshot's or a peer's contents. Throws if its state cannot be applied. */
-  mergeContents({ state, parked }: Contents): void {
+  /** Takes a snapshot's or a peer's contents, and tells whether any was new. Throws if the state cannot be applied. */
+  mergeContents({ state, parked }: Contents): boolean {
+    let isNew: boolean
     if (this.#doc.store.clients.size === 0) {
       this.#doc = assemble([state])
       this.#state = state
-      if (this.#doc.store.clients.size > 0) this.#listener.changed(state, null)
-    } else this.#integrate(state, Number.POSITIVE_INFINITY, null)
+      isNew = this.#doc.store.clients.size > 0
+      if (isNew) this.#listener.changed(state, null)
+    } else isNew = this.#integrate(state, Number.POSITIVE_INFINITY, null).change !== null
     this.#retryParked()
-    for (const update of parked) this.merge(update)
+    return parked.filter((update) => this.merge(update)).length > 0 || isNew
   }
 
   /** Goes on with parked updates that had to wait while the document rested. */

@@ -2,6 +2,7 @@ import type { Context } from '../context.ts'
 import { MiB } from '../limits.ts'
 import type { Cancel } from '../ports.ts'
 import { totalBytes } from '../util/bytes.ts'
+import type { CopyListener } from './copy.ts'
 import { type Entry, News } from './entry-format.ts'
 
 /** Past either, the room's clients are read no further until the stores have caught up. */
@@ -23,11 +24,8 @@ export interface Batch extends Pick<Entry, 'number' | 'news' | 'updates'> {
 
 export interface BacklogOwner {
   append(batch: Batch): Promise<void>
-  /** `stored` has moved. */
-  stored(): void
-  /** There is something for `send` to do. */
-  wantsToSend(): void
-  appendFailed(): void
+  readonly listener: Pick<CopyListener, 'stored' | 'wantsFlush'>
+  journalFailed(): void
   echoMissing(): void
 }
 
@@ -117,7 +115,7 @@ export class Backlog {
 
   resend(lost: readonly Batch[]): void {
     for (const batch of lost) if (batch.status === 'sent') batch.status = 'waiting'
-    if (this.#nextToSend()) this.#owner.wantsToSend()
+    if (this.#nextToSend()) this.#owner.listener.wantsFlush()
   }
 
   /** A checkpoint holds everything up to `mark`. */
@@ -143,7 +141,7 @@ export class Backlog {
     const number = ++this.#numbered
     const batch: Batch = { number, news: 0, updates: [], after: mark, through: mark, openedAt, status: 'open' }
     this.#batches.push(batch)
-    this.#owner.wantsToSend()
+    this.#owner.listener.wantsFlush()
     return batch
   }
 
@@ -170,7 +168,7 @@ export class Backlog {
       this.#busy = false
       this.send()
     })
-    this.#owner.appendFailed()
+    this.#owner.journalFailed()
   }
 
   #awaitEcho(batch: Batch): void {
@@ -204,7 +202,7 @@ export class Backlog {
     stored = Math.max(stored, checkpointed)
     if (stored <= this.stored) return
     this.stored = stored
-    this.#owner.stored()
+    this.#owner.listener.stored()
   }
 
   #report(batch: Batch): void {

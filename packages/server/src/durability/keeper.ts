@@ -29,6 +29,7 @@ export class SnapshotKeeper {
   #version: string | null = null
   #changes = 0
   #covered = 0
+  #gains = 0
 
   constructor(context: Context, room: string, document: Held) {
     this.#context = context
@@ -63,9 +64,11 @@ export class SnapshotKeeper {
     this.createdAt ||= this.#context.clock.date()
   }
 
-  /** Merges the stored snapshot if it is not the one last read. */
-  async compare(): Promise<void> {
+  /** Merges the stored snapshot if it is not the one last read. Tells whether that changed the document. */
+  async compare(): Promise<boolean> {
+    const before = this.#gains
     await this.#read(this.#version)
+    return this.#gains > before
   }
 
   /** Merges the stored snapshot, and gives its updates. */
@@ -134,7 +137,7 @@ export class SnapshotKeeper {
 
   #merge(snapshot: Snapshot): void {
     try {
-      this.#document.mergeContents(snapshot)
+      if (this.#document.mergeContents(snapshot)) this.#gains++
     } catch (cause) {
       throw new UnreadableError(`the snapshot is damaged: ${messageOf(cause)}`, { cause })
     }

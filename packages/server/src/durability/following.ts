@@ -1,0 +1,136 @@
+import type { Context } from '../context.ts'
+import { lacking } from '../document/lacking.ts'
+import { ServiceError } from '../errors.ts'
+import type { Follower, JournalEntry, JournalId } from '../ports.ts'
+import { totalBytes } from '../util/bytes.ts'
+import { Coalesced } from '../util/coalesced.ts'
+import type { Copy } from './copy.ts'
+import { Cursor } from './cursor.ts'
+import { decodeEntry, News } from './entry-format.ts'
+import { roomDeleted } from './keeper.ts'
+
+/** A confirmed batch that a check finds unseen for this long is looked for in the journal. */
+const OVERDUE_MS = 1000
+
+/** Keeps a copy level with the room's journal. Published entries are only the fast path: the stores are the truth. */
+export class Following implements Follower {
+  readonly cursor: Cursor
+  /** A catch-up is owed. After a failure it is tried at the next upkeep rather than at every entry. */
+  behind = false
+  readonly #context: Context
+  readonly #copy: Copy
+  readonly #catchUp = new Coalesced(() => this.#readJournal())
+  #trimmed: JournalId | null = null
+
+  constructor(context: Context, copy: Copy) {
+    this.#context = context
+    this.#copy = copy
+    this.cursor = new Cursor(context.journal, copy.room, (entry) => this.#apply(entry))
+  }
+
+  entry(entry: JournalEntry): void {
+    try {
+      if (this.#copy.state !== 'open' || !this.cursor.offer(entry)) this.interrupted()
+    } catch (error) {
+      this.#copy.report(error)
+    }
+  }
+
+  signal(message: Uint8Array): void {
+    if (this.#copy.state === 'open') this.#copy.listener.signal(message)
+  }
+
+  interrupted(): void {
+    if (this.#copy.state === 'open' && !this.behind) void this.catchUp()
+    else this.behind = true
+  }
+
+  maintain(): void {
+    if (this.behind && !this.#catchUp.running) void this.catchUp()
+  }
+
+  /** Reads the journal to its end, by a request that begins now or later. It never rejects. */
+  async catchUp(): Promise<void> {
+    this.behind = false
+    try {
+      await this.#catchUp.run()
+    } catch (error) {
+      this.behind = error instanceof ServiceError
+      this.#copy.report(error)
+      this.#copy.journalFailed()
+    }
+  }
+
+  /** Finds a lost entry that no later one gives away. */
+  async check(askedAt: number): Promise<void> {
+    const copy = this.#copy
+    const before = this.cursor.id
+    try {
+      const { head, followers } = await this.#context.journal.check(copy.room)
+      copy.listener.counted(followers, askedAt)
+      // In a busy room the cursor moves while the answer travels, and the next entry shows any gap.
+      const stuck = head !== before && this.cursor.id === before
+      if (stuck || copy.backlog.confirmed.some((batch) => batch.openedAt < askedAt - OVERDUE_MS)) this.interrupted()
+      // Entries of servers that came and went would otherwise pile up in a room that nobody edits.
+      else if (!copy.keeper.changed && followers <= 1) await this.trim(this.cursor.id)
+    } catch (error) {
+      // Other holders that cannot reach the journal either write their edits to the snapshot.
+      copy.schedule.watchClosely()
+      copy.report(error)
+    }
+  }
+
+  /** The snapshot holds all entries up to `covered`. */
+  async trim(covered: JournalId | null): Promise<void> {
+    if (covered === null || covered === this.#trimmed || this.#copy.state !== 'open') return
+    await this.#context.journal.trim(this.#copy.room, covered)
+    this.#trimmed = covered
+  }
+
+  /** The whole journal, and then the snapshot, which is merged. Trimming follows the snapshot, so this misses nothing. */
+  async readStores(): Promise<{ entries: JournalEntry[]; snapshot: Uint8Array[] }> {
+    const entries = (await this.#context.journal.read(this.#copy.room, null)) ?? []
+    return { entries, snapshot: await this.#copy.keeper.read() }
+  }
+
+  #apply({ payload }: JournalEntry): void {
+    const copy = this.#copy
+    const { generation, author, number, news, updates } = decodeEntry(payload)
+    if (generation > copy.generation) throw roomDeleted()
+    if (generation < copy.generation || copy.state === 'closed') return
+    if (author === copy.author) {
+      copy.backlog.seen(number)
+      return
+    }
+    for (const update of updates) if (copy.document.merge(update)) copy.noteChange(update.length)
+    if (copy.state !== 'open') return
+    if (news & News.snapshot) void copy.compareSnapshot()
+    if (news & News.joined) {
+      copy.schedule.watchClosely()
+      copy.listener.joined()
+    }
+  }
+
+  async #readJournal(): Promise<void> {
+    const { state, backlog, schedule } = this.#copy
+    if (state !== 'open') return
+    const { confirmed } = backlog
+    const how = (await this.cursor.readOn()) ? 'read' : 'reconcile'
+    if (how === 'reconcile') await this.#reconcile()
+    backlog.resend(confirmed)
+    schedule.watchClosely()
+    this.#context.events.emit('caughtUp', how)
+  }
+
+  /** Merges both stores, and appends whatever this server holds that they lack. */
+  async #reconcile(): Promise<void> {
+    const copy = this.#copy
+    const { entries, snapshot } = await this.readStores()
+    const current = entries.map(({ payload }) => decodeEntry(payload)).filter((e) => e.generation === copy.generation)
+    const lost = lacking(copy.document, [...snapshot, ...current.flatMap((entry) => entry.updates)])
+    if (lost.length > 0) copy.noteChange(totalBytes(lost))
+    copy.backlog.restore(lost)
+    copy.backlog.announce(News.joined)
+    this.cursor.restart(entries)
+  }
+}

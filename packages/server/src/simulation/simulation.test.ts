@@ -1,0 +1,69 @@
+import { afterEach, describe, expect, test, vi } from 'vitest'
+import { Backlog } from '../durability/backlog.ts'
+import { Cursor } from '../durability/cursor.ts'
+import { SnapshotKeeper } from '../durability/keeper.ts'
+import { simulate } from './testing/run.ts'
+
+afterEach(() => vi.restoreAllMocks())
+
+test.each([0, 100, 200])('P1, P2, P3 and P7 hold for the 100 seeds from %i', async (first) => {
+  const done = { saved: 0, peer: 0, store: 0 }
+  for (let seed = first; seed < first + 100; seed++) {
+    const { violations, saved, loads } = await simulate(seed)
+    expect(violations, `replay with: npm run simulate -- ${seed} 1`).toEqual([])
+    done.saved += saved
+    done.peer += loads.peer
+    done.store += loads.store
+  }
+  // A run in which nothing gets through would keep every promise.
+  expect(done.saved).toBeGreaterThan(2000)
+  expect(Math.min(done.peer, done.store)).toBeGreaterThan(100)
+})
+
+test('a run replays from its seed', async () => {
+  const first = await simulate(7)
+  expect(await simulate(7)).toEqual(first)
+  expect((await simulate(8)).fingerprint).not.toBe(first.fingerprint)
+})
+
+describe('it catches', () => {
+  /** Replaces a method with one that is given the original. */
+  function sabotage(Class, method, replacement) {
+    const original = Class.prototype[method]
+    vi.spyOn(Class.prototype, method).mockImplementation(function (...args) {
+      return replacement(this, () => original.apply(this, args), ...args)
+    })
+  }
+
+  async function firstViolation(pattern) {
+    for (let seed = 0; seed < 100; seed++) {
+      const found = (await simulate(seed)).violations.find((violation) => pattern.test(violation))
+      if (found) return found
+    }
+    return 'none in 100 seeds'
+  }
+
+  test('reporting saved before the append', async () => {
+    sabotage(Backlog, 'add', (backlog, add) => {
+      add()
+      backlog.stored = backlog.mark
+    })
+    expect(await firstViolation(/P1/)).toContain('never stored')
+  })
+
+  test('ignoring a gap', async () => {
+    sabotage(Cursor, 'offer', (cursor, offer, entry) => {
+      cursor.id = entry.previous
+      return offer()
+    })
+    expect(await firstViolation(/P2/)).toContain('after the faults')
+  })
+
+  test('trimming before the snapshot is written', async () => {
+    sabotage(SnapshotKeeper, 'checkpoint', async (_keeper, checkpoint, position) => {
+      checkpoint().catch(() => {})
+      return { ...position(), mark: 0 }
+    })
+    expect(await firstViolation(/P1: trimmed/)).toContain('P1: trimmed')
+  })
+})

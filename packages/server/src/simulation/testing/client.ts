@@ -1,0 +1,163 @@
+import { decodeAwareness, decodeServerMessage, encodeAwareness, encodeClientMessage } from '@symphony/protocol'
+import * as Y from 'yjs'
+import { factsOf } from './facts.ts'
+
+/** One direction of a connection: late, but in order. */
+function pipe(world, clock) {
+  const queue = []
+  return (deliver) => {
+    queue.push(deliver)
+    clock.after(world.latency(), () => queue.shift()())
+  }
+}
+
+/** A user of the SDK, in outline. It reconnects to any server until it leaves for good. */
+export class SimClient {
+  doc = new Y.Doc({ guid: 'client' })
+  others = new Set()
+  generation = null
+  gone = false
+  /** The facts of its own edits, and of those that were reported as saved. */
+  made = []
+  saved = new Set()
+  closes = []
+  line = null
+  #world
+  #initial = null
+  #presenceClock = 0
+  #keys = 0
+
+  constructor(world, id, room, { server = null, creates = false } = {}) {
+    Object.assign(this, { id, room, home: server })
+    this.#world = world
+    this.doc.clientID = id
+    this.map = this.doc.getMap('map')
+    if (creates) {
+      const scratch = Object.assign(new Y.Doc({ guid: 'initial' }), { clientID: 1_000_000 + id })
+      scratch.getMap('map').set(`initial ${id}`, 1)
+      this.#initial = Y.encodeStateAsUpdate(scratch)
+    }
+    this.#connect()
+  }
+
+  get isSynced() {
+    return this.line?.synced === true
+  }
+
+  get content() {
+    return [...this.map.keys()].sort().join()
+  }
+
+  add() {
+    const key = `${this.id}.${this.#keys++}`
+    this.#send(this.#edit(() => this.map.set(key, 1)))
+    return key
+  }
+
+  remove(key = this.#world.pick([...this.map.keys()].filter((name) => !name.startsWith('initial')))) {
+    if (key !== undefined) this.#send(this.#edit(() => this.map.delete(key)))
+  }
+
+  /** Two edits, the later one first. */
+  addOutOfOrder() {
+    const edits = [0, 1].map(() => this.#edit(() => this.map.set(`${this.id}.${this.#keys++}`, 1)))
+    for (const edit of edits.reverse()) this.#send(edit)
+  }
+
+  /** Drops the connection, and comes back on `server`, or on any. */
+  move(server = null) {
+    this.home = server
+    this.line?.drop()
+  }
+
+  leave() {
+    this.gone = true
+    this.line?.drop()
+  }
+
+  #edit(change) {
+    let update = null
+    this.doc.once('update', (made) => {
+      update = made
+    })
+    change()
+    const facts = factsOf([update])
+    this.made.push(...facts)
+    return { update, facts }
+  }
+
+  #send({ update, facts }, type = 'update') {
+    if (!this.line?.greeted) return
+    this.line.sent.push(facts)
+    this.line.say({ type, update })
+  }
+
+  #connect() {
+    const world = this.#world
+    if (this.gone) return
+    const server = this.home ?? world.pick(world.servers)
+    const [up, down] = [pipe(world, server.clock), pipe(world, world.clock)]
+    let listener = null
+    const line = {
+      server,
+      sent: [],
+      say: (message) => up(() => listener.receive(encodeClientMessage(message))),
+      drop: () => {
+        if (this.line !== line) return
+        this.line = null
+        this.others.clear()
+        server.lines.delete(line)
+        up(() => listener.disconnected())
+        world.clock.after(world.between(50, 1000), () => this.#connect())
+      },
+    }
+    const connection = {
+      queuedBytes: 0,
+      pause() {},
+      resume() {},
+      send: (packets) => {
+        for (const message of packets.flatMap((packet) => packet.messages).map(decodeServerMessage)) {
+          // Held against the stores at the moment that the server says it.
+          if (message.type === 'saved') world.ledger.saved(this, line.sent.slice(0, message.count).flat())
+          down(() => this.line === line && this.#take(message, line))
+        }
+      },
+      close: (code) =>
+        down(() => {
+          this.closes.push(code)
+          if (code >= 4400) this.gone = true
+          if (code >= 4400 && code !== 4410) world.ledger.violate(`client ${this.id} was closed with ${code}`)
+          line.drop()
+        }),
+    }
+    this.line = line
+    if (!server.alive) return line.drop()
+    server.lines.add(line)
+    up(() => {
+      listener = server.hub.greet(connection, this.room)
+    })
+    const { id: clientId, generation } = this
+    line.say({ type: 'hello', token: null, clientId, generation, initial: generation === null ? this.#initial : null })
+    line.say({ type: 'step1', stateVector: Y.encodeStateVector(this.doc) })
+    const presence = { clientId, clock: ++this.#presenceClock, state: Buffer.from('{}') }
+    line.say({ type: 'awareness', update: encodeAwareness([presence]) })
+  }
+
+  #take(message, line) {
+    if (message.type === 'welcome') this.generation = message.generation
+    if (message.type === 'step1') {
+      line.greeted = true
+      this.#send({ update: Y.encodeStateAsUpdate(this.doc, message.stateVector), facts: [...this.made] }, 'step2')
+    }
+    if (message.type === 'step2' || message.type === 'update') Y.applyUpdate(this.doc, message.update)
+    if (message.type === 'step2') {
+      line.synced = true
+      this.#world.ledger.synced(this)
+    }
+    if (message.type !== 'awareness') return
+    for (const { clientId, state } of decodeAwareness(message.update)) {
+      if (state.length === 'null'.length) this.others.delete(clientId)
+      else if (clientId !== this.id) this.others.add(clientId)
+    }
+  }
+}
