@@ -1,7 +1,7 @@
 import { Command } from 'commander'
 import manifest from '../package.json' with { type: 'json' }
 import { optionFor, readSettings } from './settings/read.ts'
-import { SERVER_SETTINGS, type SettingName, type Settings } from './settings/table.ts'
+import { CLUSTER_SETTINGS, SERVER_SETTINGS, type SettingName, type Settings } from './settings/table.ts'
 
 interface Definition<Name extends SettingName> {
   description: string
@@ -19,23 +19,24 @@ function define<Name extends SettingName>(command: Command, { description, setti
   })
 }
 
+/** Commander's complaint as one line, without the value of a misspelt flag, which may be a secret. */
+function usageError(text: string): string {
+  return text
+    .replace(/^error: /, '')
+    .replace(/^(unknown option '[^=]*)=.*'/s, "$1'")
+    .trim()
+    .replaceAll('\n', ' ')
+}
+
 export function createProgram(): Command {
   const program = new Command('symphony')
     .description('A self-hosted backend that makes a web app collaborative')
     .version(manifest.version)
-    .configureOutput({
-      outputError: (text, write) =>
-        write(
-          `symphony: ${text
-            .replace(/^error: /, '')
-            .trim()
-            .replaceAll('\n', ' ')}\n`,
-        ),
-    })
+    .configureOutput({ outputError: (text, write) => write(`symphony: ${usageError(text)}\n`) })
 
   define(program.command('serve'), {
     description: 'run the sync server',
-    settings: [...SERVER_SETTINGS, 'auth', 'demo'],
+    settings: [...SERVER_SETTINGS, ...CLUSTER_SETTINGS, 'auth', 'demo'],
     load: () => import('./commands/serve.ts'),
   })
   define(program.command('dev'), {

@@ -1,13 +1,11 @@
-import { StartError, startServer } from '@symphony/server'
-import type { RequestHandler } from 'express'
+import { type ServerOptions, StartError, startServer } from '@symphony/server'
 import type { Logger } from 'pino'
 import { CommandError } from './command-error.ts'
 import { limitsFrom } from './settings/limits.ts'
 import type { ServerSettings } from './settings/table.ts'
 
-interface Parts {
+interface Parts extends Pick<ServerOptions, 'mount' | 'secret' | 'cluster' | 'advertiseHost'> {
   logger: Logger
-  mount: RequestHandler | undefined
   onReady?(port: number): void
 }
 
@@ -17,16 +15,16 @@ function stopSignal(): Promise<NodeJS.Signals> {
 }
 
 /** Runs the sync server until a signal asks it to stop, then drains it and ends the process. */
-export async function runServer(settings: ServerSettings, { logger, mount, onReady }: Parts): Promise<never> {
-  const { host, port, dataDir, drainSeconds } = settings
+export async function runServer(settings: ServerSettings, { onReady, ...parts }: Parts): Promise<never> {
+  const { logger } = parts
+  const { host, port, internalPort, dataDir, drainSeconds } = settings
   const limits = limitsFrom(settings)
+  const options: ServerOptions = { host, port, internalPort, auth: 'off', dataDir, drainSeconds, limits, ...parts }
   // Listened for before the port opens, so that no client is ever cut off without a drain.
   const stopping = stopSignal()
-  const server = await startServer({ host, port, auth: 'off', dataDir, drainSeconds, limits, logger, mount }).catch(
-    (error: unknown) => {
-      throw error instanceof StartError ? new CommandError(error.message, { cause: error }) : error
-    },
-  )
+  const server = await startServer(options).catch((error: unknown) => {
+    throw error instanceof StartError ? new CommandError(error.message, { cause: error }) : error
+  })
   onReady?.(server.port)
 
   logger.info({ signal: await stopping }, 'asked to stop')

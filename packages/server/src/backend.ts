@@ -1,6 +1,19 @@
+import type { RequestHandler } from 'express'
 import type { Stores } from './ports.ts'
+
+/** A room as this server hands it to another, or null if it has not loaded it. */
+export type HandOver = (room: string) => Uint8Array | null
+
+/** A server's part in a cluster. */
+export interface Membership {
+  /** Answers the other servers, on the internal port. */
+  routes(handOver: HandOver): RequestHandler
+  /** Tells them where this server is. @throws StartError */
+  join(internalPort: number): Promise<void>
+}
 
 /** Where a server keeps things: the embedded store, or a cluster's services. */
 export interface Backend extends Stores {
+  membership?: Membership
   close(): Promise<void>
 }

@@ -6,6 +6,8 @@ export interface Kind<Value> {
   placeholder: string
   /** Completes "needs ...". */
   needs: string
+  /** Whether the text may hold a password, and so is never shown. */
+  confidential?: boolean
   /** Gives undefined for text that is not of this kind. */
   parse(text: string): Value | undefined
 }
@@ -16,6 +18,40 @@ export const host: Kind<string> = {
   placeholder: '<host>',
   needs: 'an IP address or a host name',
   parse: (text) => (isIP(text) || /^[\w-]+(\.[\w-]+)*$/.test(text) ? text : undefined),
+}
+
+export const secrets: Kind<string[]> = {
+  placeholder: '<secret>',
+  needs: '32 characters or more, or a comma-separated list of such secrets',
+  confidential: true,
+  parse(text) {
+    const list = text.split(',').map((secret) => secret.trim())
+    return list.every((secret) => secret.length >= 32) ? list : undefined
+  },
+}
+
+export function url(...schemes: string[]): Kind<string> {
+  return {
+    placeholder: '<url>',
+    needs: `a URL that starts with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`,
+    confidential: true,
+    parse(text) {
+      const parsed = URL.canParse(text) ? new URL(text) : null
+      return parsed?.hostname && schemes.includes(parsed.protocol.slice(0, -1)) ? text : undefined
+    },
+  }
+}
+
+export const bucketName: Kind<string> = {
+  placeholder: '<name>',
+  needs: "a bucket's name: 3 to 63 lower-case letters, digits, dots and hyphens",
+  parse: (text) => (/^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/.test(text) ? text : undefined),
+}
+
+export const tableName: Kind<string> = {
+  placeholder: '<name>',
+  needs: "a table's name: 3 to 255 letters, digits, dots, hyphens and underscores",
+  parse: (text) => (/^[\w.-]{3,255}$/.test(text) ? text : undefined),
 }
 
 const BOOLEANS = new Map([

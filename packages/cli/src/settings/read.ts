@@ -24,7 +24,9 @@ function readSetting(name: SettingName, flags: Flags, env: NodeJS.ProcessEnv): u
   const value = kind.parse(text)
   if (value !== undefined) return value
   const source = flag === undefined ? variableOf(name) : flagOf(name)
-  throw new CommandError(`${source} needs ${kind.needs}, not ${JSON.stringify(text)}`)
+  // A URL with a password may also have been given to the wrong setting.
+  const shown = kind.confidential || text.includes('@') ? '' : `, not ${JSON.stringify(text)}`
+  throw new CommandError(`${source} needs ${kind.needs}${shown}`)
 }
 
 /** Takes each setting from its flag, else its variable, else its default. */

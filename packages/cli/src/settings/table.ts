@@ -1,4 +1,4 @@
-import { boolean, host, integer, type Kind, oneOf, path, size } from './kinds.ts'
+import { boolean, bucketName, host, integer, type Kind, oneOf, path, secrets, size, tableName, url } from './kinds.ts'
 
 export interface LimitSettings {
   maxDocumentBytes: number
@@ -15,13 +15,23 @@ export interface LimitSettings {
 export interface ServerSettings extends LimitSettings {
   host: string
   port: number
+  internalPort: number
   dataDir: string
   drainSeconds: number
   logLevel: 'trace' | 'debug' | 'info' | 'warn' | 'error' | 'fatal' | 'silent' | undefined
 }
 
+export interface ClusterSettings {
+  secret: string[] | undefined
+  redisUrl: string | undefined
+  s3Bucket: string | undefined
+  dynamodbTable: string | undefined
+  createResources: boolean
+  advertiseHost: string | undefined
+}
+
 /** A setting's flag and variable follow from its name: `dataDir` is `--data-dir` and `SYMPHONY_DATA_DIR`. */
-export interface Settings extends ServerSettings {
+export interface Settings extends ServerSettings, ClusterSettings {
   auth: 'on' | 'off'
   demo: boolean
 }
@@ -40,6 +50,7 @@ const count = integer(1, 10_000_000)
 const SERVER: Table<ServerSettings> = {
   host: { kind: host, default: '127.0.0.1', about: 'the address to listen on' },
   port: { kind: integer(0, 65_535), default: '4400', about: 'the port to listen on; 0 takes any free one' },
+  internalPort: { kind: integer(0, 65_535), default: '0', about: 'the port for /metrics and other servers' },
   dataDir: { kind: path, default: '.symphony', about: 'the folder of the embedded store' },
   drainSeconds: { kind: integer(0, 3600), default: '25', about: 'the longest that a shutdown spreads its closes over' },
   logLevel: {
@@ -57,10 +68,24 @@ const SERVER: Table<ServerSettings> = {
   maxEventsPerSecond: { kind: count, default: '100', about: 'events from one connection' },
 }
 
+const CLUSTER: Table<ClusterSettings> = {
+  secret: { kind: secrets, about: 'what servers know each other by; in a list, the first signs and all verify' },
+  redisUrl: { kind: url('redis', 'rediss'), about: "the Redis that holds a cluster's journal" },
+  s3Bucket: { kind: bucketName, about: "the S3 bucket that holds a cluster's snapshots" },
+  dynamodbTable: { kind: tableName, about: "the DynamoDB table that holds a cluster's directory" },
+  createResources: { kind: boolean, default: 'false', about: 'create the bucket and the table if they are missing' },
+  advertiseHost: {
+    kind: host,
+    about: "where other servers reach this one; by default the ECS task's address, else the host",
+  },
+}
+
 export const SETTINGS: Table<Settings> = {
   ...SERVER,
+  ...CLUSTER,
   auth: { kind: oneOf('on', 'off'), default: 'on', about: 'off lets everyone read and write every room' },
   demo: { kind: boolean, default: 'false', about: 'serve the whiteboard at /' },
 }
 
 export const SERVER_SETTINGS = Object.keys(SERVER) as readonly (keyof ServerSettings)[]
+export const CLUSTER_SETTINGS = Object.keys(CLUSTER) as readonly (keyof ClusterSettings)[]

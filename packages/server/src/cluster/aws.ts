@@ -1,0 +1,40 @@
+import { StartError } from '../errors.ts'
+
+/** Enough that a crowd of rooms opening at once does not spend its deadlines waiting for a socket. */
+const AGENT = { maxSockets: 256 }
+
+/**
+ * The SDK retries nothing. A conditional write whose answer was lost would be repeated, fail against itself and
+ * look like a lost race; and every caller already has retries of its own.
+ */
+export const CLIENT_SETTINGS: { maxAttempts: number; requestHandler: Record<string, typeof AGENT> } = {
+  maxAttempts: 1,
+  requestHandler: { httpAgent: AGENT, httpsAgent: AGENT },
+}
+
+export function statusOf(error: unknown): number | undefined {
+  return (error as { $metadata?: { httpStatusCode?: number } } | null)?.$metadata?.httpStatusCode
+}
+
+export function isNamed(error: unknown, ...names: string[]): boolean {
+  return error instanceof Error && names.includes(error.name)
+}
+
+/** For `catch`: gives null for the errors so named, and throws the rest. */
+export function tolerate(...names: string[]): (error: unknown) => null {
+  return (error) => {
+    if (isNamed(error, ...names)) return null
+    throw error
+  }
+}
+
+/** @throws StartError */
+export function regionOf(client: { config: { region(): Promise<string> } }): Promise<string> {
+  return client.config.region().catch((cause: unknown) => {
+    throw new StartError('a cluster needs an AWS region: set AWS_REGION', { cause })
+  })
+}
+
+export function missingResource(what: string): StartError {
+  return new StartError(`${what} does not exist: create it, or set SYMPHONY_CREATE_RESOURCES=true`)
+}

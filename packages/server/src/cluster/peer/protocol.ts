@@ -1,0 +1,34 @@
+// GET /peer/room?name=<room> answers 200 with the room, or 204 if it is not loaded.
+import { createHmac, timingSafeEqual } from 'node:crypto'
+import { systemClock } from '../../clock.ts'
+
+export const ROOM_PATH = '/peer/room'
+/** In a request, the server that is meant. In an answer, the one that gave it. */
+export const SERVER_HEADER = 'symphony-server'
+
+const AUTHORIZATION = /^Symphony-Peer (\d{1,16})\.([0-9a-f]{64})$/
+/** How far two servers' clocks may differ, and so how long an overheard request could be repeated. */
+const MAX_AGE_MS = 60_000
+
+/** What a signature is good for: this request to this server, and no other. */
+export interface Signed {
+  server: string
+  method: string
+  /** The path and the query. */
+  target: string
+}
+
+function signature(secret: string, { server, method, target }: Signed, at: number): Buffer {
+  // Tokens are signed with the same secret, but never over text with a space or a line break.
+  return createHmac('sha256', secret).update(['symphony peer', server, method, target, at].join('\n')).digest()
+}
+
+export function authorization(secret: string, request: Signed, at: number = systemClock.date()): string {
+  return `Symphony-Peer ${at}.${signature(secret, request, at).toString('hex')}`
+}
+
+export function isAuthorized(secrets: readonly string[], request: Signed, header: string | undefined): boolean {
+  const [, at, hex] = AUTHORIZATION.exec(header ?? '') ?? []
+  if (!hex || Math.abs(systemClock.date() - Number(at)) > MAX_AGE_MS) return false
+  return secrets.some((secret) => timingSafeEqual(signature(secret, request, Number(at)), Buffer.from(hex, 'hex')))
+}

@@ -1,0 +1,85 @@
+import type { RequestHandler } from 'express'
+import { type Logger, pino } from 'pino'
+import { messageOf, StartError } from './errors.ts'
+import { DEFAULT_TIMINGS, type Limits, resolveLimits, type Timings, withDefaults } from './limits.ts'
+
+const MIN_SECRET_LENGTH = 32
+
+/** The AWS region, credentials and endpoints come from the AWS SDK's own settings. */
+export interface ClusterOptions {
+  redisUrl: string
+  s3Bucket: string
+  dynamodbTable: string
+  /** Create the bucket and the table if they are missing. Default false. */
+  createResources?: boolean
+}
+
+export interface ServerOptions {
+  /** Default 127.0.0.1. */
+  host?: string
+  /** Default 4400; 0 takes any free port. */
+  port?: number
+  /** For other servers and `/metrics`; never put it behind the balancer. Default: any free port. */
+  internalPort?: number
+  /** Where other servers reach this one. Default: the ECS task's address, else `host`. */
+  advertiseHost?: string
+  /** 'off' lets everyone do everything. */
+  auth: 'off'
+  /** 32 characters or more. In a list, or a comma-separated string, the first signs and all verify. */
+  secret?: string | readonly string[]
+  /** The embedded store's folder. Default `.symphony`. */
+  dataDir?: string
+  /** Share rooms with other servers, instead of using the embedded store. Needs `secret`. */
+  cluster?: ClusterOptions
+  /** The longest that `close` spreads its closes over. Default 25. */
+  drainSeconds?: number
+  limits?: Partial<Limits>
+  timings?: Partial<Timings>
+  /** Default: nothing is logged. */
+  logger?: Logger
+  /** Handles the HTTP requests that are not the server's own. */
+  mount?: RequestHandler
+}
+
+/** The options, checked and with their defaults. */
+export interface Config extends Pick<ServerOptions, 'advertiseHost' | 'cluster' | 'mount'> {
+  host: string
+  port: number
+  internalPort: number
+  secrets: readonly string[]
+  dataDir: string
+  drainSeconds: number
+  limits: Limits
+  timings: Timings
+  logger: Logger
+}
+
+function secretsOf(secret: ServerOptions['secret'] = []): readonly string[] {
+  const secrets = typeof secret === 'string' ? secret.split(',').map((each) => each.trim()) : secret
+  if (secrets.every((each) => each.length >= MIN_SECRET_LENGTH)) return secrets
+  throw new RangeError(`each secret must have ${MIN_SECRET_LENGTH} characters or more`)
+}
+
+function checkCluster(cluster: ClusterOptions, secrets: readonly string[]): void {
+  const parts = ['redisUrl', 's3Bucket', 'dynamodbTable'] as const
+  const missing = parts.filter((part) => !cluster[part]).map((part) => `cluster.${part}`)
+  if (secrets.length === 0) missing.push('secret')
+  if (missing.length > 0) throw new RangeError(`a cluster also needs ${missing.join(', ')}`)
+}
+
+/** @throws StartError */
+export function configFrom(options: ServerOptions): Config {
+  if (options.auth !== 'off') throw new StartError("auth must be 'off': this release has no tokens")
+  const { host = '127.0.0.1', port = 4400, internalPort = 0, dataDir = '.symphony', drainSeconds = 25 } = options
+  const { advertiseHost, cluster, mount, logger = pino({ enabled: false }) } = options
+  try {
+    const secrets = secretsOf(options.secret)
+    if (cluster) checkCluster(cluster, secrets)
+    const limits = resolveLimits(options.limits)
+    const timings = withDefaults<Timings>(DEFAULT_TIMINGS, options.timings)
+    const addresses = { host, port, internalPort, advertiseHost }
+    return { ...addresses, secrets, dataDir, cluster, drainSeconds, limits, timings, logger, mount }
+  } catch (cause) {
+    throw new StartError(messageOf(cause), { cause })
+  }
+}
