@@ -13,7 +13,7 @@ const START_TIMEOUT_MS = 90_000
 
 const endpoint = ({ port }: { port: number }): string => `http://127.0.0.1:${port}`
 
-/** S3 and DynamoDB in one process. It is slow, and its conditional S3 writes are not atomic. */
+/** S3 and DynamoDB in one process. It is slow, and no judge of writes that race. */
 export async function startMoto(): Promise<Service> {
   const port = await freePort()
   const url = endpoint({ port })
@@ -21,24 +21,26 @@ export async function startMoto(): Promise<Service> {
     ready: () => answersOk(`${url}/moto-api/`),
     timeoutMs: START_TIMEOUT_MS,
   })
-  await warmUp(url)
+  // It loads a service at its first request, which takes longer than a caller's deadline may allow.
+  await callMoto({ port }, 's3', { method: 'GET' })
+  await callDynamoDb({ port }, 'ListTables', {})
   return { port, url, stop: async () => void (await child.kill()) }
 }
 
-/** moto loads a service at its first request, which takes longer than a caller's deadline may allow. */
-async function warmUp(url: string): Promise<void> {
-  const call = async (service: string, init: { method: string; body?: string; headers?: object }): Promise<void> => {
-    // It routes by the credential's scope, and checks no signature.
-    const authorization = `AWS4-HMAC-SHA256 Credential=${ACCESS_KEY}/20200101/${REGION}/${service}/aws4_request`
-    const signal = AbortSignal.timeout(START_TIMEOUT_MS)
-    await (await fetch(url, { ...init, headers: { ...init.headers, authorization }, signal })).arrayBuffer()
-  }
-  await call('s3', { method: 'GET' })
-  await call('dynamodb', {
-    method: 'POST',
-    body: '{}',
-    headers: { 'content-type': 'application/x-amz-json-1.0', 'x-amz-target': 'DynamoDB_20120810.ListTables' },
-  })
+async function callMoto(moto: { port: number }, service: string, init: RequestInit): Promise<string> {
+  // It routes by the credential's scope, and checks no signature.
+  const authorization = `AWS4-HMAC-SHA256 Credential=${ACCESS_KEY}/20200101/${REGION}/${service}/aws4_request`
+  const signal = AbortSignal.timeout(START_TIMEOUT_MS)
+  const response = await fetch(endpoint(moto), { ...init, headers: { ...init.headers, authorization }, signal })
+  const body = await response.text()
+  if (!response.ok) throw new Error(`moto answered ${response.status}: ${body}`)
+  return body
+}
+
+/** Makes one DynamoDB call to moto, and gives the answer's JSON. */
+export function callDynamoDb(moto: { port: number }, action: string, input: object): Promise<string> {
+  const headers = { 'content-type': 'application/x-amz-json-1.0', 'x-amz-target': `DynamoDB_20120810.${action}` }
+  return callMoto(moto, 'dynamodb', { method: 'POST', headers, body: JSON.stringify(input) })
 }
 
 /** An S3 that is quick, and whose conditional writes can race. Unlike on S3, `If-Match` creates a missing key. */

@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process'
+import { createInterface } from 'node:readline'
 import { afterExit } from './after-exit.ts'
 import { until } from './until.ts'
 
@@ -14,6 +15,8 @@ export interface ChildOptions {
   /** The whole environment; by default, this process's. */
   env?: NodeJS.ProcessEnv
   cwd?: string
+  /** Gets each line that it writes. */
+  onLine?: (line: string) => void
 }
 
 /** A running program. Neither it nor what it starts outlives this process. */
@@ -25,12 +28,13 @@ export class Child {
   #output = ''
   #running = true
 
-  constructor(command: string, args: readonly string[], options: ChildOptions = {}) {
+  constructor(command: string, args: readonly string[], { onLine, ...options }: ChildOptions = {}) {
     this.#commandLine = [command, ...args].join(' ')
     // Detached, it leads a process group, through which its own children can be reached.
     const child = spawn(command, args, { ...options, detached: true, stdio: ['ignore', 'pipe', 'pipe'] })
     this.#process = child
     for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', this.#capture)
+    if (onLine) for (const input of [child.stdout, child.stderr]) createInterface({ input }).on('line', onLine)
     child.on('error', (error) => this.#capture(`${error.message}\n`))
     if (child.pid !== undefined) {
       const group = -child.pid

@@ -7,7 +7,7 @@ const FIRST_PORT = 20_000
 const LAST_PORT = 32_767
 const MAX_TRIES = 200
 
-function canListen(port: number): Promise<boolean> {
+export function canListen(port: number): Promise<boolean> {
   return new Promise((resolve) => {
     const server = createServer()
     server.once('error', () => resolve(false))

@@ -12,6 +12,8 @@ export interface ServeOptions {
   args?: string[]
   dataDir?: string
   port?: number
+  /** Gets each line that it writes. */
+  onLine?: (line: string) => void
 }
 
 export interface Served {
@@ -33,9 +35,9 @@ export interface Served {
 }
 
 /** Runs the built `symphony` command, with no settings but those given. */
-export function symphony(args: readonly string[], env: NodeJS.ProcessEnv = {}): Child {
+export function symphony(args: readonly string[], env: NodeJS.ProcessEnv = {}, onLine?: (line: string) => void): Child {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(SYMPHONY|AWS|ECS)_/.test(name))
-  return new Child(process.execPath, [BIN, ...args], { env: { ...Object.fromEntries(inherited), ...env } })
+  return new Child(process.execPath, [BIN, ...args], { env: { ...Object.fromEntries(inherited), ...env }, onLine })
 }
 
 /** Starts the built server as a process of its own, with auth off unless `env` says otherwise. */
@@ -46,7 +48,7 @@ export async function serve(options: ServeOptions = {}): Promise<Served> {
   let child: Child
 
   async function launch(): Promise<void> {
-    child = symphony([command, ...args], env)
+    child = symphony([command, ...args], env, options.onLine)
     await child.waitUntil(() => answersOk(`${httpUrl}/readyz`))
   }
 

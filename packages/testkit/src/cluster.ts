@@ -1,0 +1,99 @@
+import { randomBytes } from 'node:crypto'
+import { awsEnv, startMoto } from './aws.ts'
+import { startBalancer } from './balancer.ts'
+import { canListen, freePort } from './ports.ts'
+import { type RedisService, startRedis } from './redis.ts'
+import { type Served, serve } from './serve.ts'
+import type { Service } from './service.ts'
+
+/** The loopback port at which each service is reached. */
+export type Routes = Record<'redis' | 's3' | 'dynamodb', { port: number }>
+
+export interface ClusterOptions {
+  /** Default 2. */
+  servers?: number
+  /** Puts HAProxy in front of the servers, on this port. */
+  balancerPort?: number
+  /** Services that run already; the cluster takes a bucket and a table of its own. By default it starts moto. */
+  aws?: Pick<Routes, 's3' | 'dynamodb'>
+  /** Gives one server its own way to the services, such as lines that can be broken. */
+  route?(direct: Routes, index: number): Routes | Promise<Routes>
+  /** Further settings for every server. */
+  env?: NodeJS.ProcessEnv
+  /** Gets each line that a server writes. */
+  onLine?(line: string, index: number): void
+}
+
+export interface ClusterServer extends Served {
+  readonly metricsUrl: string
+}
+
+export interface Cluster {
+  /** Of its bucket, and of its table. */
+  readonly name: string
+  readonly servers: readonly ClusterServer[]
+  readonly balancer: Service | undefined
+  readonly redis: RedisService
+  readonly routes: Routes
+  /** Drains the servers, then stops all else that the cluster started. */
+  stop(): Promise<void>
+}
+
+/** Real servers with auth off, a Redis of their own, and stand-ins for S3 and DynamoDB. All data goes with them. */
+export async function startCluster(options: ClusterOptions = {}): Promise<Cluster> {
+  const { balancerPort, route = (direct) => direct } = options
+  if (balancerPort !== undefined && !(await canListen(balancerPort))) {
+    throw new Error(`Port ${balancerPort} is in use, or not allowed`)
+  }
+  const name = `symphony-${randomBytes(4).toString('hex')}`
+  const secret = randomBytes(32).toString('hex')
+  const servers: ClusterServer[] = []
+  const services: Service[] = []
+
+  function owned<S extends Service>(service: S): S {
+    services.push(service)
+    return service
+  }
+
+  async function startAws(): Promise<Pick<Routes, 's3' | 'dynamodb'>> {
+    const moto = owned(await startMoto())
+    return { s3: moto, dynamodb: moto }
+  }
+
+  async function startServer(direct: Routes, index: number): Promise<void> {
+    const routes = await route(direct, index)
+    const internalPort = await freePort()
+    const server = await serve({
+      env: {
+        ...awsEnv(routes),
+        SYMPHONY_SECRET: secret,
+        SYMPHONY_REDIS_URL: `redis://127.0.0.1:${routes.redis.port}`,
+        SYMPHONY_S3_BUCKET: name,
+        SYMPHONY_DYNAMODB_TABLE: name,
+        SYMPHONY_CREATE_RESOURCES: 'true',
+        SYMPHONY_INTERNAL_PORT: String(internalPort),
+        ...options.env,
+      },
+      onLine: (line) => options.onLine?.(line, index),
+    })
+    servers[index] = Object.assign(server, { metricsUrl: `http://127.0.0.1:${internalPort}/metrics` })
+  }
+
+  async function stop(): Promise<void> {
+    await Promise.all(servers.map((server) => server.kill('SIGTERM')))
+    await Promise.all(services.map((service) => service.stop()))
+  }
+
+  try {
+    const redis = owned(await startRedis())
+    const routes = { redis, ...(options.aws ?? (await startAws())) }
+    // All are waited for, so that none is left running after another's failure.
+    const starts = Array.from({ length: options.servers ?? 2 }, (_, index) => startServer(routes, index))
+    for (const start of await Promise.allSettled(starts)) if (start.status === 'rejected') throw start.reason
+    const balancer = balancerPort === undefined ? undefined : owned(await startBalancer(balancerPort, servers))
+    return { name, servers, balancer, redis, routes, stop }
+  } catch (error) {
+    await stop()
+    throw error
+  }
+}

@@ -1,0 +1,39 @@
+// A cluster on this machine, until Ctrl-C: `npm run cluster`.
+import { startCluster } from './cluster.ts'
+
+function fail(message: string): never {
+  console.error(message)
+  process.exit(1)
+}
+
+const setting = process.env.SYMPHONY_PORT || '4400'
+const port = Number(setting)
+if (!/^\d+$/.test(setting) || port < 1 || port > 65_535) fail('SYMPHONY_PORT needs a whole number from 1 to 65535')
+
+console.log('Starting Redis, moto, two servers and HAProxy')
+const cluster = await startCluster({
+  balancerPort: port,
+  env: { SYMPHONY_DEMO: 'true', SYMPHONY_LOG_LEVEL: process.env.SYMPHONY_LOG_LEVEL || 'warn' },
+  onLine: (line, index) => console.log(`server ${index + 1}: ${line}`),
+}).catch((error: Error) => fail(`The cluster did not start. ${error.message}`))
+
+// The listeners stay: under npm, one Ctrl-C arrives twice, and the second must not cut the drain short.
+const stopping = new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve))
+
+const addresses: [string, string][] = [
+  ['Whiteboard', `http://127.0.0.1:${port}/`],
+  ['Sync', `ws://127.0.0.1:${port}`],
+  ...cluster.servers.map(({ httpUrl, pid, metricsUrl }, index): [string, string] => [
+    `Server ${index + 1}`,
+    `${httpUrl}/  pid ${pid}, metrics at ${metricsUrl}`,
+  ]),
+  ['Redis', cluster.redis.url],
+  ['S3, DynamoDB', `http://127.0.0.1:${cluster.routes.s3.port}`],
+]
+console.log(`\n${addresses.map(([name, address]) => `  ${name.padEnd(14)}${address}`).join('\n')}\n`)
+console.log('Auth is off. Ctrl-C stops everything, and discards the rooms.')
+
+await stopping
+console.log('\nDraining the servers')
+await cluster.stop()
+console.log('Stopped')
