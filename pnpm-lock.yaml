@@ -67,6 +67,9 @@ importers:
       '@symphony/protocol':
         specifier: workspace:*
         version: link:../protocol
+      ws:
+        specifier: ^8.23.4
+        version: 8.23.4(bufferutil@4.3.0)
       yjs:
         specifier: ^13.6.33
         version: 13.6.33
