@@ -5,7 +5,7 @@ import { SymphonyError } from './errors.ts'
 import type { JsonObject } from './json.ts'
 import { checkedPresence } from './presence.ts'
 import type { Room } from './room.ts'
-import { DEFAULT_LIMITS, Session } from './session.ts'
+import { Session } from './session.ts'
 import { Stay } from './stay.ts'
 import type { Transport } from './transport/transport.ts'
 import { type WebSocketClass, webSocketTransport } from './transport/websocket.ts'
@@ -42,7 +42,7 @@ export class SymphonyClient {
   /** Joins a room and returns it at once. Each `enter` needs its own `leave`. */
   enter<P extends object = JsonObject, E = Json>(roomId: string, options: EnterOptions<P> = {}): Room<P, E> {
     const name = roomName(roomId)
-    const presence = checkedPresence(options.presence ?? {}, DEFAULT_LIMITS.presenceBytes)
+    const presence = checkedPresence(options.presence ?? {})
     let stay = this.#stays.get(name)
     if (!stay) {
       const session = new Session(this.#transport(name), options.initial ? initialUpdate(options.initial) : null)

@@ -25,9 +25,9 @@ const utf8 = new TextDecoder()
 const SERVER = 'server'
 
 /** A checked copy of presence that an app gave, as the others will receive it. */
-export function checkedPresence(presence: unknown, maxBytes: number): JsonObject {
+export function checkedPresence(presence: unknown): JsonObject {
   if (!isPlainObject(presence)) throw new SymphonyError('unshareable_value', 'Presence must be a plain object.')
-  return JSON.parse(utf8.decode(encodeJson('presence', presence, maxBytes, plainOnly)))
+  return JSON.parse(utf8.decode(encodeJson('presence', presence, Number.POSITIVE_INFINITY, plainOnly)))
 }
 
 /** Who is in the room, as immutable views of the awareness states. */
@@ -37,7 +37,10 @@ export class Presence<P> {
   readonly others: Signal<readonly User<P>[]> = new Signal<readonly User<P>[]>([])
   readonly #host: PresenceHost
   readonly #others = new Map<number, User<P>>()
+  /** Not the awareness's own `lastUpdated`, which is read from another clock where an app's tests replace `Date`. */
   #renewedAt = 0
+  /** The state last reported as unsendable, so that its renewals are not reported again. */
+  #refused: unknown
 
   constructor(doc: Y.Doc, host: PresenceHost) {
     this.#host = host
@@ -63,12 +66,11 @@ export class Presence<P> {
   }
 
   update(patch: Partial<P>): void {
-    const maxBytes = this.#host.maxBytes()
-    const presence = checkedPresence(isPlainObject(patch) ? { ...this.self.value.presence, ...patch } : patch, maxBytes)
+    const presence = checkedPresence(isPlainObject(patch) ? { ...this.self.value.presence, ...patch } : patch)
     const before = this.awareness.getLocalState()
     const state = { ...before, [PRESENCE_FIELD]: presence }
     // The limit covers the whole state, with the fields of editor bindings.
-    encodeJson('presence', state, maxBytes)
+    encodeJson('presence', state, this.#host.maxBytes())
     if (!equalityDeep(state, before)) this.awareness.setLocalState(state)
   }
 
@@ -91,14 +93,16 @@ export class Presence<P> {
     for (const [id, { lastUpdated }] of meta) if (!states.has(id) && lastUpdated < staleBefore) meta.delete(id)
   }
 
-  /** This client's own entry, or null if it is too large: an editor binding can set it without our check. */
+  /** This client's own entry, or null if it is too large: it may predate the limit, or be set by an editor binding. */
   encode(): Uint8Array | null {
     const { clientID: clientId, meta } = this.awareness
+    const local = this.awareness.getLocalState()
     try {
-      const state = encodeJson('presence', this.awareness.getLocalState(), this.#host.maxBytes())
+      const state = encodeJson('presence', local, this.#host.maxBytes())
       return encodeAwareness([{ clientId, clock: meta.get(clientId)?.clock ?? 0, state }])
     } catch (error) {
-      this.#host.report(error as SymphonyError)
+      if (local !== this.#refused) this.#host.report(error as SymphonyError)
+      this.#refused = local
       return null
     }
   }

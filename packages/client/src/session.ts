@@ -30,10 +30,10 @@ export interface RoomTopics<P = JsonObject, E = Json> {
 type Sources<Topics> = { [Topic in keyof Topics]: { on(listener: Listener<Topics[Topic]>): () => void } }
 
 /** Until the server has named its own. */
-export const DEFAULT_LIMITS: Welcome['limits'] = {
-  presenceBytes: 64 * 1024,
+const NO_LIMITS: Welcome['limits'] = {
+  presenceBytes: Number.POSITIVE_INFINITY,
   messageBytes: Number.POSITIVE_INFINITY,
-  eventsPerSecond: 100,
+  eventsPerSecond: Number.POSITIVE_INFINITY,
 }
 
 /** Keeps one document and its presence in step with a room, over any number of lines, until it is closed. */
@@ -44,7 +44,7 @@ export class Session<P, E> implements SyncHost {
   readonly presence: Presence<P>
   readonly connection: Connection
   readonly topics: Sources<RoomTopics<P, E>>
-  limits: Welcome['limits'] = DEFAULT_LIMITS
+  limits: Welcome['limits'] = NO_LIMITS
 
   readonly #events = new Emitter<RoomEvent<E>>()
   readonly #errors = new Emitter<SymphonyError>()

@@ -1,7 +1,7 @@
 import { decodeAwareness, encodeAwareness, encodeServerMessage } from '@symphony/protocol'
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
 import * as Y from 'yjs'
-import { fakeRoom } from './testing/fake-transport.ts'
+import { fakeRoom, LIMITS } from './testing/fake-transport.ts'
 
 beforeEach(() => vi.useFakeTimers())
 afterEach(() => vi.useRealTimers())
@@ -113,6 +113,24 @@ test('fast presence is thinned out, and its last value is sent', async () => {
   await vi.advanceTimersByTimeAsync(25)
   expect(line.sentOf('awareness')).toHaveLength(5)
   expect(lastPresence(line)).toMatchObject([{ clientId: room.getClientId(), state: json({ presence: { x: 100 } }) }])
+})
+
+test("P4: presence waits for each line's limit, and is reported once if it is over", async () => {
+  const { room, line, lines, errors } = await fakeRoom()
+  room.updatePresence({ note: 'x'.repeat(1000) })
+  line.accept()
+  await microtasks()
+  expect(line.sentOf('awareness')).toHaveLength(1)
+
+  line.handlers.closed(1006, '')
+  await vi.advanceTimersByTimeAsync(250)
+  lines[1].handlers.opened()
+  await vi.advanceTimersByTimeAsync(100)
+  lines[1].welcome({ limits: { ...LIMITS, presenceBytes: 500 } })
+  await vi.advanceTimersByTimeAsync(20_000)
+  lines[1].say({ type: 'awareness', update: new Uint8Array([0]) })
+  await microtasks()
+  expect([lines[1].sentOf('awareness'), errors, room.status]).toEqual([[], ['presence_too_large'], 'connected'])
 })
 
 test('a client that is removed while it is here announces itself again', async () => {

@@ -45,6 +45,8 @@ export class Sync implements Conversation {
   /** Null until the server's step 1 is answered. That answer carries every earlier edit. */
   #backlog: Backlog | null = null
   #parts: Uint8Array[] = []
+  /** Presence waits for the welcome, which names this server's limit. Past it, the server would close the room. */
+  #welcomed = false
   #presenceChanged = false
   #presenceSentAt = 0
   #flushQueued = false
@@ -104,6 +106,10 @@ export class Sync implements Conversation {
   #handle(message: ServerMessage): void {
     const { doc, saves, presence, canWrite } = this.#host
     switch (message.type) {
+      case 'welcome':
+        this.#welcomed = true
+        this.#queueFlush()
+        break
       case 'step1':
         this.#backlog = canWrite ? new Backlog(doc) : null
         this.#send({ type: 'step2', update: canWrite ? Y.encodeStateAsUpdate(doc, message.stateVector) : EMPTY_UPDATE })
@@ -162,7 +168,7 @@ export class Sync implements Conversation {
       return
     }
     this.#flushUpdates()
-    if (!this.#presenceChanged || this.#ended) return
+    if (!this.#presenceChanged || !this.#welcomed || this.#ended) return
 
     const sinceMs = Math.abs(Date.now() - this.#presenceSentAt)
     if (sinceMs < PRESENCE_EVERY_MS) {

@@ -1,7 +1,9 @@
 import { decodeClientMessage, encodeServerMessage } from '@symphony/protocol'
 import * as Y from 'yjs'
-import { DEFAULT_LIMITS, Session } from '../session.ts'
+import { Session } from '../session.ts'
 import { Stay } from '../stay.ts'
+
+export const LIMITS = { presenceBytes: 2 ** 16, messageBytes: 2 ** 25, eventsPerSecond: 100 }
 
 /** A line whose other end is the test, for what a real server cannot be made to do on cue. */
 class FakeLine {
@@ -37,8 +39,12 @@ class FakeLine {
 
   /** Opens the line and plays the server's part of the handshake, for an empty room. */
   accept(welcome = {}) {
-    const empty = new Y.Doc()
     this.handlers.opened()
+    this.welcome(welcome)
+  }
+
+  welcome(welcome = {}) {
+    const empty = new Y.Doc()
     this.say({
       type: 'welcome',
       user: null,
@@ -46,7 +52,7 @@ class FakeLine {
       access: 'write',
       generation: 0,
       expiresInMs: null,
-      limits: { ...DEFAULT_LIMITS, messageBytes: 2 ** 25 },
+      limits: LIMITS,
       ...welcome,
     })
     this.say({ type: 'step1', stateVector: Y.encodeStateVector(empty) })

@@ -65,6 +65,23 @@ export function presenceBehaviour(start) {
     expect(room.status).toBe('connected')
   })
 
+  test('P4: first presence over a lowered limit is an error event, and the room stays open', async () => {
+    const world = await start({ limits: { presenceBytes: 500 } })
+    const { room: ada, errors } = await world.join('room', { presence: { note: 'x'.repeat(600) } })
+    const { room: bob } = await world.join()
+    await expect.poll(() => errors.map((error) => error.code)).toEqual(['presence_too_large'])
+    ada.updatePresence({ note: 'short' })
+    await expect.poll(() => presences(bob)).toEqual([{ note: 'short' }])
+  })
+
+  test('first presence may use a raised limit', async () => {
+    const world = await start({ limits: { presenceBytes: 200_000 } })
+    const presence = { note: 'x'.repeat(100_000) }
+    const [{ errors }, { room: bob }] = [await world.join('room', { presence }), await world.join()]
+    await expect.poll(() => presences(bob)).toEqual([presence])
+    expect(errors).toEqual([])
+  })
+
   test("P4: presence or an event over the server's limit is refused here, and the room stays open", async () => {
     const world = await start({ limits: { presenceBytes: 500 } })
     const [{ room: ada, errors }, { room: bob }] = [await world.join(), await world.join()]
