@@ -31,8 +31,11 @@ export function sleep(clock: Clock, delayMs: number): Promise<void> {
 /** Settles as `work` does, or as `late` does if that takes more than `deadlineMs`. */
 export function within<T>(clock: Clock, deadlineMs: number, work: Promise<T>, late: () => T): Promise<T> {
   return new Promise((resolve, reject) => {
-    const cancel = clock.after(deadlineMs, () => resolve(Promise.resolve().then(late)))
-    work.then(resolve, reject).then(cancel)
+    // After a pause of this process, timers run before the answers that arrived during it have been read.
+    let cancel = clock.after(deadlineMs, () => {
+      cancel = clock.after(0, () => resolve(Promise.resolve().then(late)))
+    })
+    work.then(resolve, reject).then(() => cancel())
   })
 }
 

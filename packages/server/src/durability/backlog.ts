@@ -1,5 +1,5 @@
 import type { Context } from '../context.ts'
-import { MiB } from '../limits.ts'
+import { KiB, MiB } from '../limits.ts'
 import type { Cancel } from '../ports.ts'
 import { totalBytes } from '../util/bytes.ts'
 import type { CopyListener } from './copy.ts'
@@ -8,6 +8,8 @@ import { type Entry, News } from './entry-format.ts'
 /** Past either, the room's clients are read no further until the stores have caught up. */
 const MAX_BYTES = 8 * MiB
 const MAX_UPDATES = 20_000
+
+const LARGE_BATCH_BYTES = 64 * KiB
 
 const FIRST_RETRY_MS = 50
 const LAST_RETRY_MS = 1000
@@ -155,6 +157,8 @@ export class Backlog {
     batch.status = 'sent'
     if (this.#closed) return
     if (this.#batches.includes(batch)) this.#awaitEcho(batch)
+    // A journal's last entry is never trimmed and is looked at by every check, so a large one is not left last.
+    if (totalBytes(batch.updates) > LARGE_BATCH_BYTES) this.announce(0)
     // What is waiting has sat out a tick already.
     this.send()
   }
