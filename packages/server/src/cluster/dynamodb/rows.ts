@@ -9,7 +9,7 @@ import {
   QueryCommand,
 } from '@aws-sdk/client-dynamodb'
 import { systemClock } from '../../clock.ts'
-import { tolerate } from '../aws.ts'
+import { againIfReset, tolerate } from '../aws.ts'
 import type { Table } from './table.ts'
 
 /** DynamoDB may drop a row this long after its last write. */
@@ -72,7 +72,7 @@ export class Rows {
     if (servers.length === 0) return []
     const { client, name } = this.#table
     const RequestItems = { [name]: { Keys: servers.map(leaseKey), ConsistentRead: true } }
-    const answer = await client.send(new BatchGetItemCommand({ RequestItems }), { abortSignal })
+    const answer = await againIfReset(() => client.send(new BatchGetItemCommand({ RequestItems }), { abortSignal }))
     if (answer.UnprocessedKeys?.[name]?.Keys?.length) throw new Error('reads are being throttled')
     return (answer.Responses?.[name] ?? []).map((item) => ({
       server: item.pk?.S?.slice('server#'.length) ?? '',
@@ -111,7 +111,7 @@ export class Rows {
       ScanIndexForward: false,
       Limit: MAX_HOLDERS,
     })
-    const { Items = [] } = await client.send(command, { abortSignal })
+    const { Items = [] } = await againIfReset(() => client.send(command, { abortSignal }))
     return Items.map((item) => ({ room, server: item.sk?.S ?? '', serial: Number(item.serial?.N ?? 0) }))
   }
 

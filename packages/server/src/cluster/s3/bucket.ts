@@ -1,3 +1,4 @@
+import type { ClientRequest } from 'node:http'
 import { type BucketLocationConstraint, CreateBucketCommand, HeadBucketCommand, S3Client } from '@aws-sdk/client-s3'
 import { CLIENT_SETTINGS, missingResource, regionOf, statusOf, tolerate } from '../aws.ts'
 import { patiently } from '../patience.ts'
@@ -5,6 +6,19 @@ import { patiently } from '../patience.ts'
 export interface Bucket {
   client: S3Client
   name: string
+}
+
+/** MinIO hangs up after it refuses a write, without saying so, and the next request on that connection would fail. */
+function dropRefusedConnections(client: S3Client): void {
+  client.middlewareStack.add(
+    (next, context) => async (args) => {
+      const result = await next(args)
+      const { statusCode, body } = result.response as { statusCode: number; body?: { req?: ClientRequest } }
+      if (context.commandName === 'PutObjectCommand' && statusCode >= 400 && body?.req) body.req.shouldKeepAlive = false
+      return result
+    },
+    { step: 'deserialize', priority: 'low' },
+  )
 }
 
 async function createClient(): Promise<S3Client> {
@@ -18,6 +32,7 @@ async function createClient(): Promise<S3Client> {
   })
   // Only the client knows all the places where an endpoint can be set.
   client.config.forcePathStyle = Boolean(await client.config.serviceConfiguredEndpoint?.())
+  dropRefusedConnections(client)
   return client
 }
 

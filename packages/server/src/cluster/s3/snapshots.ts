@@ -3,7 +3,7 @@ import { GetObjectCommand, PutObjectCommand } from '@aws-sdk/client-s3'
 import type { Logger } from 'pino'
 import type { Snapshots, StoredSnapshot } from '../../ports.ts'
 import { Service } from '../../util/service.ts'
-import { isNamed, statusOf } from '../aws.ts'
+import { againIfReset, isNamed, statusOf } from '../aws.ts'
 import { readBody } from '../body.ts'
 import { callAborting, transferMs } from '../deadline.ts'
 import type { Bucket } from './bucket.ts'
@@ -32,7 +32,8 @@ export class S3Snapshots implements Snapshots {
     const command = new GetObjectCommand({ Bucket: name, Key: snapshotKey(room), IfNoneMatch: known ?? undefined })
     const found = await callAborting(this.#service, DEADLINE_MS, async (abortSignal) => {
       try {
-        const { ETag: version, ContentLength: length, Body: body } = await client.send(command, { abortSignal })
+        const answer = await againIfReset(() => client.send(command, { abortSignal }))
+        const { ETag: version, ContentLength: length, Body: body } = answer
         if (!version || length === undefined) throw new Error('the answer has no ETag or no length')
         return { version, length, body: body as Readable }
       } catch (error) {
