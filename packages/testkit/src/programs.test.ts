@@ -12,6 +12,7 @@ function machineWhoseInstallerDoes(script: string) {
   const bin = tempDir()
   const add = (name: string, body: string) => writeFileSync(join(bin, name), `#!/bin/sh\n${body}\n`, { mode: 0o755 })
   add('sudo', 'shift; exec "$@"')
+  for (const name of ['invoke-rc.d', 'update-rc.d']) add(name, 'echo "$*" >> "$PATH/calls"')
   add('apt-get', `cd "$PATH"; echo "$1" >> calls; [ "$1" = install ] || exit 0; ${script}`)
   vi.stubEnv('PATH', bin)
   return bin
@@ -22,6 +23,12 @@ test('a missing program is installed once, however many ask for it', async () =>
   const paths = await Promise.all([1, 2, 3].map(() => requireProgram('prlimit')))
   expect(paths).toEqual(Array(3).fill(join(bin, 'prlimit')))
   expect(readFileSync(join(bin, 'calls'), 'utf8')).toBe('update\ninstall\n')
+})
+
+test('the system service that comes with a package is stopped and disabled', async () => {
+  const bin = machineWhoseInstallerDoes('/bin/cp sudo redis-server')
+  await requireProgram('redis-server')
+  expect(readFileSync(join(bin, 'calls'), 'utf8')).toBe('update\ninstall\nredis-server stop\nredis-server disable\n')
 })
 
 test("a failed install names the program, and shows the installer's reason", async () => {

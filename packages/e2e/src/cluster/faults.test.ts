@@ -1,0 +1,148 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { startRedis } from '@symphony/testkit'
+import { describe, type TestContext, test, vi } from 'vitest'
+import { CONVERGE, type StagedServer, withStages } from './testing/stage.ts'
+import { Traffic } from './testing/traffic.ts'
+
+vi.setConfig({ testTimeout: 120_000, maxConcurrency: 3 })
+const stageCluster = withStages()
+
+/** Three servers under traffic, and a fourth that stays out of it, to show in the end what the stores hold. */
+async function underTraffic(context: TestContext) {
+  const stage = await stageCluster(context, { servers: 4 })
+  const [a, b, c] = stage.servers
+  const witness = stage.servers[3] as StagedServer
+  const servers = [a, b, c]
+  const traffic = new Traffic(stage, servers)
+  await traffic.flows()
+
+  const expectAgreement = () => context.expect.poll(() => traffic.faults(), CONVERGE).toEqual([])
+
+  async function expectStored() {
+    await traffic.saved()
+    const copies = await Promise.all(
+      traffic.rooms.map(async (room) => [room, await stage.enterFromStores(witness, room)] as const),
+    )
+    await context.expect.poll(() => copies.flatMap(([room, copy]) => traffic.losses(room, copy)), CONVERGE).toEqual([])
+  }
+
+  return { stage, a, b, c, servers, traffic, expectAgreement, expectStored }
+}
+
+describe.concurrent('P1, P2: no saved edit is lost, and all agree within 10 s, after', () => {
+  test('one server is stopped for 10 s', async (context) => {
+    const { a, b, c, traffic, expectAgreement, expectStored } = await underTraffic(context)
+    process.kill(a.pid, 'SIGSTOP')
+    await sleep(10_000) // The fault itself.
+    await traffic.flows([b, c])
+    traffic.endWithDeletions()
+    process.kill(a.pid, 'SIGCONT')
+    await expectAgreement()
+    await expectStored()
+  })
+
+  test('one server is killed', async (context) => {
+    const { a, b, c, traffic, expectAgreement, expectStored } = await underTraffic(context)
+    await a.kill()
+    await traffic.flows([b, c])
+    await a.restart()
+    await traffic.flows()
+    traffic.endWithDeletions()
+    await traffic.saved()
+    await b.restart()
+    await expectAgreement()
+    await expectStored()
+  })
+
+  test('all servers are killed', async (context) => {
+    const { servers, traffic, expectAgreement, expectStored } = await underTraffic(context)
+    await Promise.all(servers.map((server) => server.restart()))
+    await traffic.flows()
+    traffic.endWithDeletions()
+    await traffic.saved()
+    await Promise.all(servers.map((server) => server.restart()))
+    await expectAgreement()
+    await expectStored()
+  })
+
+  test.for(['cut', 'stall'] as const)("one server's line to Redis fails (%s)", async (fault, context) => {
+    const { a, traffic, expectAgreement, expectStored } = await underTraffic(context)
+    a.lines.redis[fault]()
+    await traffic.flows()
+    traffic.endWithDeletions()
+    await traffic.saved()
+    a.lines.redis.restore()
+    await expectAgreement()
+    await expectStored()
+  })
+
+  test('Redis restarts empty', async (context) => {
+    const { stage, traffic, expectAgreement, expectStored } = await underTraffic(context)
+    const startEmpty = async () => {
+      const redis = await startRedis({ port: stage.redis.port })
+      stage.defer(() => redis.stop())
+      return redis
+    }
+    await stage.redis.stop()
+    await traffic.flows()
+    const second = await startEmpty()
+    await traffic.flows()
+    traffic.endWithDeletions()
+    await traffic.saved()
+    await expectAgreement()
+    // Once more, with no later edit to show the servers what happened.
+    await second.stop()
+    await startEmpty()
+    await expectStored()
+    await expectAgreement()
+  })
+
+  test.for(['under traffic', 'after the last edit'])(
+    'Redis fails over to a replica that missed the last writes, %s',
+    async (when, context) => {
+      const { stage, traffic, expectAgreement, expectStored } = await underTraffic(context)
+      const replica = await stage.addReplica()
+      await replica.fallBehind()
+      await traffic.flows()
+      if (when === 'under traffic') {
+        await replica.promote()
+        await traffic.flows()
+        traffic.endWithDeletions()
+      } else {
+        traffic.endWithDeletions()
+        await traffic.saved()
+        await replica.promote()
+      }
+      await expectAgreement()
+      await expectStored()
+    },
+  )
+
+  test('S3 and DynamoDB are unreachable', async (context) => {
+    const { a, servers, traffic, expectAgreement, expectStored } = await underTraffic(context)
+    for (const { lines } of servers) for (const line of [lines.s3, lines.dynamodb]) line.cut()
+    // For one of them, calls hang instead of failing.
+    for (const line of [a.lines.s3, a.lines.dynamodb]) line.stall()
+    await traffic.flows()
+    traffic.endWithDeletions()
+    await traffic.saved()
+    await expectAgreement()
+    await Promise.all(servers.map((server) => server.kill()))
+    await expectStored()
+  })
+
+  test('a rolling restart', async (context) => {
+    const { stage, servers, traffic, expectAgreement, expectStored } = await underTraffic(context)
+    for (const server of servers) {
+      context.expect(await server.kill('SIGTERM')).toEqual({ code: 0, signal: null })
+      await server.restart()
+      await traffic.flows()
+    }
+    traffic.endWithDeletions()
+    await expectAgreement()
+    // A drain leaves everything in S3.
+    for (const exit of await Promise.all(servers.map((s) => s.kill('SIGTERM')))) context.expect(exit.code).toBe(0)
+    await stage.redis.command('FLUSHALL')
+    await expectStored()
+  })
+})

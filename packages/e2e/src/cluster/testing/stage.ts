@@ -1,0 +1,190 @@
+// Clusters whose every line can be broken. Tests run side by side, so each gets its own through its context.
+import type { Hello } from '@symphony/protocol'
+import {
+  type ClusterOptions,
+  type ClusterServer,
+  callDynamoDb,
+  INSTALL_TIMEOUT_MS,
+  type Routes,
+  type Service,
+  startCluster,
+  startMinio,
+  startMoto,
+  startRedis,
+  type TcpProxy,
+  tcpProxy,
+  tcpTap,
+  until,
+} from '@symphony/testkit'
+import { afterAll, beforeAll, type TestContext } from 'vitest'
+import { RawClient, roomUrl } from '../../testing/raw-client.ts'
+
+/** P2's bound. */
+export const CONVERGE = { timeout: 10_000 }
+
+export interface LogLine {
+  msg: string
+  level: string
+  [field: string]: unknown
+}
+
+export interface StagedServer extends ClusterServer {
+  lines: Record<keyof Routes, TcpProxy>
+  /** Its log lines with this message, over all restarts. */
+  logged(message: string): LogLine[]
+}
+
+export type Stage = Awaited<ReturnType<typeof openStage>>
+
+type Passes = Parameters<typeof tcpTap>[1]
+
+type StageOptions = Pick<ClusterOptions, 'servers'>
+
+/** Runs one S3 and one DynamoDB for a test file, and gives the function that stages a cluster on them. */
+export function withStages(store: 'moto' | 'minio' = 'moto') {
+  let dynamodb: Service
+  let s3: Service
+  beforeAll(async () => {
+    dynamodb = await startMoto()
+    s3 = store === 'minio' ? await startMinio() : dynamodb
+  }, INSTALL_TIMEOUT_MS)
+  afterAll(() => Promise.all([s3?.stop(), dynamodb?.stop()]))
+  return (context: TestContext, options?: StageOptions) => openStage(context, { s3, dynamodb }, options)
+}
+
+async function openStage(context: TestContext, aws: ClusterOptions['aws'], options?: StageOptions) {
+  const cleanUps: (() => unknown)[] = []
+  const defer = (cleanUp: () => unknown) => void cleanUps.unshift(cleanUp)
+  const lines: StagedServer['lines'][] = []
+  const taps: Passes[] = []
+  const logs: (LogLine & { from: number })[] = []
+  context.onTestFinished(async () => {
+    for (const cleanUp of cleanUps) await cleanUp()
+    // The servers log this for a fault of their own, never for a service's.
+    context.expect(logs.filter(({ msg }) => msg === 'room failed')).toEqual([])
+  })
+  context.onTestFailed(() => {
+    const telling = logs.filter(({ level }) => level !== 'debug').slice(-40)
+    console.error(telling.map((line) => JSON.stringify(line)).join('\n'))
+  })
+
+  async function lineTo({ port }: { port: number }) {
+    const line = await tcpProxy(port)
+    defer(() => line.close())
+    return line
+  }
+
+  const cluster = await startCluster({
+    servers: 3,
+    ...options,
+    aws,
+    env: { SYMPHONY_LOG_LEVEL: 'debug' },
+    async route({ redis, s3, dynamodb }, index) {
+      const tap = await tcpTap(redis.port, (chunk, direction) => taps[index]?.(chunk, direction) ?? true)
+      defer(() => tap.close())
+      lines[index] = { redis: await lineTo(tap), s3: await lineTo(s3), dynamodb: await lineTo(dynamodb) }
+      return lines[index]
+    },
+    onLine: (line, from) =>
+      logs.push({ from, ...(line.startsWith('{') ? JSON.parse(line) : { level: 'raw', msg: line }) }),
+  })
+  defer(() => Promise.all(cluster.servers.map((server) => server.kill())).then(cluster.stop))
+  const servers = cluster.servers.map((server, index) =>
+    Object.assign(server, {
+      lines: lines[index],
+      logged: (message: string) => logs.filter((line) => line.from === index && line.msg === message),
+    }),
+  ) as [StagedServer, StagedServer, StagedServer, ...StagedServer[]]
+
+  /** A raw client that has said hello, and may yet be refused. It never reconnects, so it can resend nothing. */
+  async function knock({ url }: { url: string }, room: string, hello?: Partial<Hello>) {
+    const client = await RawClient.open(roomUrl(url, room), hello)
+    defer(() => client.close())
+    return client
+  }
+
+  async function join(server: { url: string }, room: string, hello?: Partial<Hello>) {
+    return (await knock(server, room, hello)).sync()
+  }
+
+  /** Joins as a real client does: again and again, while it is told to retry. */
+  function enter(server: { url: string }, room: string, hello?: Partial<Hello>) {
+    return until(`a place in ${room}`, () => join(server, room, hello).catch(() => null))
+  }
+
+  return {
+    servers,
+    redis: cluster.redis,
+    defer,
+    knock,
+    join,
+    enter,
+
+    /** Joins on a server that does not hold the room and can find no peer, so it shows only what the stores have. */
+    async enterFromStores(server: StagedServer, room: string) {
+      server.lines.dynamodb.cut()
+      const client = await enter(server, room)
+      const loaded = await until('the load', () => server.logged('room loaded').findLast((line) => line.room === room))
+      context.expect(loaded.source).toBe('store')
+      return client
+    },
+
+    /** Waits until the directory names a holder of the room, which a server tells it in the background. */
+    listed(room: string) {
+      const rows = () => callDynamoDb(cluster.routes.dynamodb, 'Scan', { TableName: cluster.name })
+      return until(`${room} to be listed`, async () => (await rows()).includes(room))
+    },
+
+    /** Shows one server's Redis traffic to `passes`, and loses what it refuses. */
+    tapRedis(server: StagedServer, passes: Passes) {
+      taps[servers.indexOf(server)] = passes
+    },
+
+    /** A real replica of Redis, which can fall behind and then take the primary's place. */
+    async addReplica() {
+      const feed = await lineTo(cluster.redis)
+      const replica = await startRedis({ replicaOf: feed })
+      defer(() => replica.stop())
+      const offset = async (redis: typeof replica) =>
+        Number(/master_repl_offset:(\d+)/.exec(await redis.command('INFO', 'replication'))?.[1])
+      return {
+        async fallBehind() {
+          const written = await offset(cluster.redis)
+          await until('the replica to catch up', async () => (await offset(replica)) >= written)
+          feed.cut()
+        },
+        async promote() {
+          context.expect(await offset(replica), 'it missed writes').toBeLessThan(await offset(cluster.redis))
+          await cluster.redis.stop()
+          await replica.command('REPLICAOF', 'NO', 'ONE')
+          for (const server of servers) server.lines.redis.retarget(replica.port)
+        },
+      }
+    },
+  }
+}
+
+/** One series from a server's `/metrics`, named with its labels. */
+export async function metric(server: { metricsUrl: string }, series: string) {
+  const lines = (await (await fetch(server.metricsUrl)).text()).split('\n')
+  const line = lines.find((one) => one.startsWith(`${series} `))
+  if (!line) throw new Error(`There is no metric ${series}`)
+  return Number(line.slice(series.length))
+}
+
+/** Whether a chunk from Redis is a published message. */
+export const isPublished = (chunk: Buffer) => /^[*>]3\r\n\$\d+\r\ns?message\r\n/.test(chunk.toString('latin1', 0, 32))
+
+/** Types at the end of the text, and waits until that is saved. */
+export function write(client: RawClient, text: string) {
+  client.text.insert(client.text.length, text)
+  return client.saved()
+}
+
+/** Deletes the text's last characters, and waits until that is saved. */
+export function erase(client: RawClient, length: number) {
+  client.text.delete(client.text.length - length, length)
+  return client.saved()
+}
+
+export const textOf = (client: RawClient) => () => client.text.toString()
