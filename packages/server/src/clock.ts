@@ -42,3 +42,8 @@ export function within<T>(clock: Clock, deadlineMs: number, work: Promise<T>, la
 export function randomId(clock: Clock): string {
   return Math.floor(clock.random() * 2 ** 53).toString(36)
 }
+
+/** Doubles with each earlier failure, with jitter. */
+export function backoffMs(clock: Clock, failures: number, firstMs: number, longestMs: number): number {
+  return Math.min(longestMs, firstMs * 2 ** failures) * (0.5 + clock.random() / 2)
+}

@@ -1,3 +1,4 @@
+import { backoffMs } from '../clock.ts'
 import type { Context } from '../context.ts'
 import { KiB, MiB } from '../limits.ts'
 import type { Cancel } from '../ports.ts'
@@ -56,8 +57,9 @@ export class Backlog {
     this.#owner = owner
   }
 
-  get isEmpty(): boolean {
-    return this.#batches.length === 0
+  /** Whether the other holders lack nothing. That this server joined is no news once it has left. */
+  get isDelivered(): boolean {
+    return this.#batches.every(({ updates, news }) => updates.length === 0 && !(news & News.snapshot))
   }
 
   get isFull(): boolean {
@@ -167,7 +169,7 @@ export class Backlog {
     batch.status = 'waiting'
     if (this.#closed) return
     const { clock } = this.#context
-    const delayMs = Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#failures++) * (0.5 + clock.random() / 2)
+    const delayMs = backoffMs(clock, this.#failures++, FIRST_RETRY_MS, LAST_RETRY_MS)
     this.#cancelRetry = clock.after(delayMs, () => {
       this.#busy = false
       this.send()

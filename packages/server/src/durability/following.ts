@@ -1,3 +1,4 @@
+import { backoffMs } from '../clock.ts'
 import type { Context } from '../context.ts'
 import { lacking } from '../document/lacking.ts'
 import { ServiceError } from '../errors.ts'
@@ -11,16 +12,23 @@ import { roomDeleted } from './keeper.ts'
 
 /** A confirmed batch that a check finds unseen for this long is looked for in the journal. */
 const OVERDUE_MS = 1000
+const FIRST_RETRY_MS = 100
+const LAST_RETRY_MS = 2000
+/** Past a gap, entries are merged only while few of them have to wait for what is in it. */
+const MAX_PARKED_PAST_A_GAP = 500
 
 /** Keeps a copy level with the room's journal. Published entries are only the fast path: the stores are the truth. */
 export class Following implements Follower {
   readonly cursor: Cursor
-  /** A catch-up is owed. After a failure it is tried at the next upkeep rather than at every entry. */
+  /** A catch-up is owed. After a failure it is tried with backoff rather than at every entry. */
   behind = false
   readonly #context: Context
   readonly #copy: Copy
   readonly #catchUp = new Coalesced(() => this.#readJournal())
   #trimmed: JournalId | null = null
+  #failures = 0
+  #retryAt = 0
+  #awaitsSnapshot = false
 
   constructor(context: Context, copy: Copy) {
     this.#context = context
@@ -30,7 +38,9 @@ export class Following implements Follower {
 
   entry(entry: JournalEntry): void {
     try {
-      if (this.#copy.state !== 'open' || !this.cursor.offer(entry)) this.interrupted()
+      if (this.#copy.state === 'open' && this.cursor.offer(entry)) return
+      if (this.#awaitsSnapshot) this.#mergePastGap(entry)
+      this.interrupted()
     } catch (error) {
       this.#copy.report(error)
     }
@@ -41,12 +51,13 @@ export class Following implements Follower {
   }
 
   interrupted(): void {
+    this.#copy.schedule.watchClosely()
     if (this.#copy.state === 'open' && !this.behind) void this.catchUp()
     else this.behind = true
   }
 
   maintain(): void {
-    if (this.behind && !this.#catchUp.running) void this.catchUp()
+    if (this.behind && !this.#catchUp.running && this.#context.clock.now() >= this.#retryAt) void this.catchUp()
   }
 
   /** Reads the journal to its end, by a request that begins now or later. It never rejects. */
@@ -54,7 +65,10 @@ export class Following implements Follower {
     this.behind = false
     try {
       await this.#catchUp.run()
+      this.#failures = 0
     } catch (error) {
+      const { clock } = this.#context
+      this.#retryAt = clock.now() + backoffMs(clock, this.#failures++, FIRST_RETRY_MS, LAST_RETRY_MS)
       this.behind = error instanceof ServiceError
       this.#copy.report(error)
       this.#copy.journalFailed()
@@ -90,7 +104,24 @@ export class Following implements Follower {
   /** The whole journal, and then the snapshot, which is merged. Trimming follows the snapshot, so this misses nothing. */
   async readStores(): Promise<{ entries: JournalEntry[]; snapshot: Uint8Array[] }> {
     const entries = (await this.#context.journal.read(this.#copy.room, null)) ?? []
-    return { entries, snapshot: await this.#copy.keeper.read() }
+    try {
+      return { entries, snapshot: await this.#copy.keeper.read() }
+    } catch (error) {
+      this.#awaitsSnapshot = error instanceof ServiceError && this.#copy.state === 'open'
+      if (this.#awaitsSnapshot) for (const entry of entries) this.#mergePastGap(entry)
+      throw error
+    }
+  }
+
+  /** Lets a room's users work together while the gap cannot be filled. The cursor stays, and nothing is called saved. */
+  #mergePastGap({ payload }: JournalEntry): void {
+    const copy = this.#copy
+    const { generation, updates } = decodeEntry(payload)
+    if (generation === copy.generation && copy.document.parked.length < MAX_PARKED_PAST_A_GAP) this.#merge(updates)
+  }
+
+  #merge(updates: readonly Uint8Array[]): void {
+    for (const update of updates) if (this.#copy.document.merge(update)) this.#copy.noteChange(update.length)
   }
 
   #apply({ payload }: JournalEntry): void {
@@ -102,7 +133,7 @@ export class Following implements Follower {
       copy.backlog.seen(number)
       return
     }
-    for (const update of updates) if (copy.document.merge(update)) copy.noteChange(update.length)
+    this.#merge(updates)
     if (copy.state !== 'open') return
     if (news & News.snapshot) void copy.compareSnapshot()
     if (news & News.joined) {
@@ -112,13 +143,15 @@ export class Following implements Follower {
   }
 
   async #readJournal(): Promise<void> {
-    const { state, backlog, schedule } = this.#copy
+    const { state, backlog, keeper } = this.#copy
     if (state !== 'open') return
+    // While the snapshot cannot be read, reading the growing journal again and again would gain nothing.
+    if (this.#awaitsSnapshot) await keeper.compare()
+    this.#awaitsSnapshot = false
     const { confirmed } = backlog
     const how = (await this.cursor.readOn()) ? 'read' : 'reconcile'
     if (how === 'reconcile') await this.#reconcile()
     backlog.resend(confirmed)
-    schedule.watchClosely()
     this.#context.events.emit('caughtUp', how)
   }
 
@@ -131,6 +164,7 @@ export class Following implements Follower {
     if (lost.length > 0) copy.noteChange(totalBytes(lost))
     copy.backlog.restore(lost)
     copy.backlog.announce(News.joined)
+    copy.schedule.watchClosely()
     this.cursor.restart(entries)
   }
 }

@@ -58,7 +58,7 @@ export class Replica<Sender> implements Copy, BacklogOwner {
 
   /** Whether it can leave memory: the snapshot holds everything, and the other holders have been told. */
   get isSettled(): boolean {
-    return !this.keeper.changed && this.backlog.isEmpty && !this.#checkpointing
+    return !this.keeper.changed && this.backlog.isDelivered && !this.#checkpointing
   }
 
   /** Loads the whole room, or throws. */
@@ -202,6 +202,7 @@ export class Replica<Sender> implements Copy, BacklogOwner {
     this.backlog.add(handover.unseen)
     this.#following.cursor.id = handover.cursor
     this.#following.behind = true
+    this.schedule.watchClosely()
   }
 
   async #mergeSnapshot(): Promise<void> {

@@ -105,7 +105,9 @@ export class Registry {
     try {
       const source = await slot.loading
       // A load that began after the caller came has just read both stores.
-      if (!isFirst || source === 'peer') await slot.room.replica.refresh(current)
+      const { replica } = slot.room
+      // A peer may be behind the journal, and a room that looks new must not be served blank or created twice.
+      if (!isFirst || source === 'peer') await replica.refresh(current || source === 'peer' || !replica.exists)
     } catch (error) {
       hold.release()
       throw error

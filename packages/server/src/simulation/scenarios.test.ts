@@ -1,5 +1,6 @@
 // Races that chance rarely stages, played step by step.
 import { expect, onTestFinished, test } from 'vitest'
+import { sleep } from '../clock.ts'
 import { ServiceError } from '../errors.ts'
 import { World } from './testing/world.ts'
 
@@ -149,4 +150,44 @@ test('presence crosses servers only while another holds the room, and ends with 
   const signals = world.signals
   await calmDown()
   expect([[...clients[0].others], world.signals]).toEqual([[], signals])
+})
+
+test('P3: a room from a peer that is behind the journal is neither served blank nor created twice', async () => {
+  const { world, servers, clients, pass } = await staged(2)
+  servers[0].cutOff('redis')
+  clients[1].add()
+  await pass(100)
+  servers[2].intercept.holders = async () => [servers[0]]
+  servers[2].intercept.readJournal = (read) => sleep(world.clock, 200).then(read)
+  const newcomer = world.connect('room', { server: servers[2], creates: true })
+  while (!newcomer.isSynced) await pass(1)
+  expect(newcomer.content).toBe('2.0')
+})
+
+test('after a flush while S3 is down, a room works, without reading its journal over and over', async () => {
+  const { world, servers, clients, pass } = await staged(2)
+  let reads = 0
+  servers[0].intercept.readJournal = (read) => ++reads && read()
+  for (const server of servers) server.cutOff('s3')
+  world.flushRedis()
+  for (let second = 0; second < 60; second++) {
+    clients[second % 2].add()
+    await pass(1000)
+  }
+  expect(clients.map((client) => client.map.size)).toEqual([60, 60])
+  expect(reads).toBeLessThan(10)
+  world.heal()
+  await pass(5000)
+  expect(clients.map((client) => client.saved.size)).toEqual([30, 30])
+})
+
+test('P7: rooms that nobody edited unload while the journal refuses writes', async () => {
+  const { world, servers, pass } = await staged(0)
+  servers[0].cutOff('append')
+  const visitor = world.connect('room', { server: servers[0] })
+  await pass(1000)
+  expect(visitor.isSynced).toBe(true)
+  visitor.leave()
+  await pass(21_000)
+  expect(servers[0].hub.registry.size).toBe(0)
 })

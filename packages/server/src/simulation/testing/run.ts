@@ -17,6 +17,7 @@ const DISTURBANCES = [
   (world) => outage(world, [world.pick(world.servers)], world.pick(SERVICES), 8000),
   (world) => outage(world, [world.pick(world.servers)], 'redis', 8000),
   (world) => outage(world, world.servers, world.pick(SERVICES), 8000),
+  (world) => outage(world, world.servers, world.pick(['append', 'writeSnapshot']), 20_000),
   (world) => {
     const server = world.pick(world.servers)
     server.pause()

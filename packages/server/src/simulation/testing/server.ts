@@ -10,7 +10,7 @@ const LEASE_MS = 15_000
 /** A process that runs the real room logic. It can be killed, paused, and cut off from each service. */
 export class SimServer {
   alive = true
-  /** The services that it cannot reach. */
+  /** The services that it cannot reach, and the single calls that fail. */
   cut = new Set()
   /** The rooms that the directory says it holds, and until when. */
   registered = new Set()
@@ -82,8 +82,10 @@ export class SimServer {
     const world = this.#world
     const follower = this.#followers.get(room)
     if (this.deaf || world.chance(world.lossRate)) return
+    // An entry too large to publish arrives as a notice.
+    const arrive = world.chance(world.lossRate / 4) ? () => follower.interrupted() : deliver
     const delayMs = world.chance(world.lossRate) ? world.between(0, 3000) : world.latency()
-    this.clock.after(delayMs, () => this.#followers.get(room) === follower && deliver(follower))
+    this.clock.after(delayMs, () => this.#followers.get(room) === follower && arrive(follower))
   }
 
   #after = (delayMs, action) => {
@@ -114,7 +116,7 @@ export class SimServer {
         const fail = (delayMs) => this.clock.after(delayMs, () => reject(new ServiceError(`${name} failed`)))
         const deadlineMs = DEADLINE_MS[service]
         if (!this.alive) return
-        if (this.cut.has(service)) return fail(world.chance(0.5) ? 1 : deadlineMs)
+        if (this.cut.has(service) || this.cut.has(name)) return fail(world.chance(0.5) ? 1 : deadlineMs)
         if (world.chance(world.failureRate)) {
           if (world.chance(0.6)) world.clock.after(world.between(0, 1.5 * deadlineMs), () => work(...args))
           return fail(world.chance(0.3) ? 1 : deadlineMs)
