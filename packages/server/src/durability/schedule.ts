@@ -16,6 +16,8 @@ export class Schedule {
   readonly #context: Context
   #checkpointAt = Number.POSITIVE_INFINITY
   #checkpointNotBefore = 0
+  /** Wide at first, so that rooms that were opened together, as after a deploy, are not checkpointed together. */
+  #spread = 0.85
   #failures = 0
   #journalBytes = 0
   #journalUpdates = 0
@@ -42,8 +44,9 @@ export class Schedule {
   /** Asked only while the room is changed. The wait begins with the first asking. */
   takeCheckpoint(now: number): boolean {
     if (this.#checkpointAt === Number.POSITIVE_INFINITY) {
-      // Rooms that were opened together drift apart.
-      this.#checkpointAt = now + this.#context.timings.checkpointMs * (0.98 - this.#context.clock.random() / 10)
+      this.#checkpointAt =
+        now + this.#context.timings.checkpointMs * (0.98 - this.#spread * this.#context.clock.random())
+      this.#spread = 0.1
     }
     if (now < this.#checkpointAt || now < this.#checkpointNotBefore) return false
     this.#checkpointAt = Number.POSITIVE_INFINITY

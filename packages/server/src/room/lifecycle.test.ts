@@ -130,8 +130,8 @@ describe('saving', () => {
     const writer = await server.join()
     server.faults.writeSnapshot = 10_000
     writer.type('a')
-    await server.clock.advance(31_000)
-    expect(server.calls).toContain('writeSnapshot')
+    while (!server.calls.includes('writeSnapshot')) await server.clock.advance(100)
+    expect(server.clock.now()).toBeLessThan(30_000)
     writer.type('b')
     await server.clock.advance(10_000)
     expect([server.snapshotText(), server.storedText()]).toEqual(['a', 'ab'])
