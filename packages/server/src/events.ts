@@ -19,6 +19,8 @@ export type ServerEvents = EventEmitter<{
   /** A batch of edits is stored, this long after its first one arrived. */
   saved: [tookMs: number]
   checkpointed: [facts: RoomFacts]
+  /** This server deleted the room. `generation` is that of its next life. */
+  deleted: [room: string, generation: number]
   checkpointFailed: [room: string]
   caughtUp: [how: 'read' | 'reconcile']
   refused: [room: string, refusal: Refusal]
