@@ -3,8 +3,9 @@ import type { Logger } from 'pino'
 import { CommandError } from './command-error.ts'
 import { limitsFrom } from './settings/limits.ts'
 import type { ServerSettings } from './settings/table.ts'
+import { webhookFrom } from './settings/webhook.ts'
 
-interface Parts extends Pick<ServerOptions, 'mount' | 'secret' | 'cluster' | 'advertiseHost'> {
+interface Parts extends Pick<ServerOptions, 'auth' | 'mount' | 'cluster' | 'advertiseHost'> {
   logger: Logger
   onReady?(port: number): void
 }
@@ -17,9 +18,10 @@ function stopSignal(): Promise<NodeJS.Signals> {
 /** Runs the sync server until a signal asks it to stop, then drains it and ends the process. */
 export async function runServer(settings: ServerSettings, { onReady, ...parts }: Parts): Promise<never> {
   const { logger } = parts
-  const { host, port, internalPort, dataDir, drainSeconds } = settings
+  const { host, port, internalPort, secret, dataDir, drainSeconds } = settings
   const limits = limitsFrom(settings)
-  const options: ServerOptions = { host, port, internalPort, auth: 'off', dataDir, drainSeconds, limits, ...parts }
+  const webhook = webhookFrom(settings)
+  const options: ServerOptions = { host, port, internalPort, secret, dataDir, drainSeconds, limits, webhook, ...parts }
   // Listened for before the port opens, so that no client is ever cut off without a drain.
   const stopping = stopSignal()
   const server = await startServer(options).catch((error: unknown) => {

@@ -34,6 +34,7 @@ export async function run(settings: ServerSettings): Promise<void> {
     )
   }
   await runServer(settings, {
+    auth: 'dev',
     logger: createLogger(settings.logLevel ?? 'warn'),
     mount: demo(),
     onReady: (port) => console.log(banner(settings, port)),

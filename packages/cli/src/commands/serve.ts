@@ -6,15 +6,15 @@ import { clusterFrom } from '../settings/cluster.ts'
 import type { Settings } from '../settings/table.ts'
 
 export async function run(settings: Settings): Promise<void> {
-  if (settings.auth !== 'off') {
+  const { auth, secret, advertiseHost } = settings
+  const cluster = clusterFrom(settings)
+  if (auth === 'on' && !secret) {
     throw new CommandError(
-      'this release checks no tokens, so serve needs SYMPHONY_AUTH=off, which lets everyone read and write every room',
+      'serve needs SYMPHONY_SECRET to check tokens with, or SYMPHONY_AUTH=off, which lets everyone read and write every room',
     )
   }
-  const { secret, advertiseHost } = settings
-  const cluster = clusterFrom(settings)
   // The AWS SDK's version is pinned, so its notice about later ones on Node 20 would only break up the JSON log.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true'
   const logger = createLogger(settings.logLevel ?? 'info')
-  await runServer(settings, { logger, secret, cluster, advertiseHost, mount: settings.demo ? demo() : undefined })
+  await runServer(settings, { logger, auth, cluster, advertiseHost, mount: settings.demo ? demo() : undefined })
 }

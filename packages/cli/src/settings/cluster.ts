@@ -1,15 +1,17 @@
 import type { ClusterOptions } from '@symphony/server'
 import { CommandError } from '../command-error.ts'
 import { variableOf } from './read.ts'
-import type { ClusterSettings } from './table.ts'
+import type { ClusterSettings, ServerSettings } from './table.ts'
 
 const SERVICES = ['redisUrl', 's3Bucket', 'dynamodbTable'] as const
 
 /** Gives undefined if no service is set. Half a cluster would quietly keep its rooms to itself, so it is refused. */
-export function clusterFrom(settings: ClusterSettings): ClusterOptions | undefined {
-  const { redisUrl, s3Bucket, dynamodbTable, createResources, secret } = settings
-  if (redisUrl && s3Bucket && dynamodbTable && secret) return { redisUrl, s3Bucket, dynamodbTable, createResources }
-  if (SERVICES.every((name) => !settings[name])) return undefined
+export function clusterFrom(settings: ClusterSettings & Pick<ServerSettings, 'secret'>): ClusterOptions | undefined {
+  const { redisUrl, s3Bucket, dynamodbTable, postgresUrl, createResources, secret } = settings
+  if (redisUrl && s3Bucket && dynamodbTable && secret) {
+    return { redisUrl, s3Bucket, dynamodbTable, postgresUrl, createResources }
+  }
+  if (!postgresUrl && SERVICES.every((name) => !settings[name])) return undefined
   const missing = [...SERVICES, 'secret' as const].filter((name) => !settings[name]).map(variableOf)
   throw new CommandError(`a cluster also needs ${new Intl.ListFormat('en-GB').format(missing)}`)
 }

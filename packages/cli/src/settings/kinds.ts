@@ -30,6 +30,14 @@ export const secrets: Kind<string[]> = {
   },
 }
 
+/** Its form is the server's to check. */
+export const webhookSecret: Kind<string> = {
+  placeholder: '<secret>',
+  needs: 'a secret',
+  confidential: true,
+  parse: (text) => text.trim() || undefined,
+}
+
 export function url(...schemes: string[]): Kind<string> {
   return {
     placeholder: '<url>',

@@ -1,4 +1,17 @@
-import { boolean, bucketName, host, integer, type Kind, oneOf, path, secrets, size, tableName, url } from './kinds.ts'
+import {
+  boolean,
+  bucketName,
+  host,
+  integer,
+  type Kind,
+  oneOf,
+  path,
+  secrets,
+  size,
+  tableName,
+  url,
+  webhookSecret,
+} from './kinds.ts'
 
 export interface LimitSettings {
   maxDocumentBytes: number
@@ -16,16 +29,19 @@ export interface ServerSettings extends LimitSettings {
   host: string
   port: number
   internalPort: number
+  secret: string[] | undefined
+  webhookUrl: string | undefined
+  webhookSecret: string | undefined
   dataDir: string
   drainSeconds: number
   logLevel: 'trace' | 'debug' | 'info' | 'warn' | 'error' | 'fatal' | 'silent' | undefined
 }
 
 export interface ClusterSettings {
-  secret: string[] | undefined
   redisUrl: string | undefined
   s3Bucket: string | undefined
   dynamodbTable: string | undefined
+  postgresUrl: string | undefined
   createResources: boolean
   advertiseHost: string | undefined
 }
@@ -51,6 +67,9 @@ const SERVER: Table<ServerSettings> = {
   host: { kind: host, default: '127.0.0.1', about: 'the address to listen on' },
   port: { kind: integer(0, 65_535), default: '4400', about: 'the port to listen on; 0 takes any free one' },
   internalPort: { kind: integer(0, 65_535), default: '0', about: 'the port for /metrics and other servers' },
+  secret: { kind: secrets, about: 'signs tokens; in a list, the first signs and all verify' },
+  webhookUrl: { kind: url('http', 'https'), about: 'where webhooks are sent' },
+  webhookSecret: { kind: webhookSecret, about: 'signs webhooks' },
   dataDir: { kind: path, default: '.symphony', about: 'the folder of the embedded store' },
   drainSeconds: { kind: integer(0, 3600), default: '25', about: 'the longest that a shutdown spreads its closes over' },
   logLevel: {
@@ -69,10 +88,10 @@ const SERVER: Table<ServerSettings> = {
 }
 
 const CLUSTER: Table<ClusterSettings> = {
-  secret: { kind: secrets, about: 'what servers know each other by; in a list, the first signs and all verify' },
   redisUrl: { kind: url('redis', 'rediss'), about: "the Redis that holds a cluster's journal" },
   s3Bucket: { kind: bucketName, about: "the S3 bucket that holds a cluster's snapshots" },
   dynamodbTable: { kind: tableName, about: "the DynamoDB table that holds a cluster's directory" },
+  postgresUrl: { kind: url('postgres', 'postgresql'), about: "the Postgres that holds a cluster's catalog" },
   createResources: { kind: boolean, default: 'false', about: 'create the bucket and the table if they are missing' },
   advertiseHost: {
     kind: host,
