@@ -1,4 +1,5 @@
 export * from './awareness.ts'
+export * from './claims.ts'
 export * from './close.ts'
 export * from './identity.ts'
 export * from './messages.ts'
