@@ -1,5 +1,6 @@
 import type { RequestHandler } from 'express'
 import { type Logger, pino } from 'pino'
+import type { AuthMode } from './access/gate.ts'
 import { messageOf, StartError } from './errors.ts'
 import { DEFAULT_TIMINGS, type Limits, resolveLimits, type Timings, withDefaults } from './limits.ts'
 
@@ -10,6 +11,8 @@ export interface ClusterOptions {
   redisUrl: string
   s3Bucket: string
   dynamodbTable: string
+  /** The catalog. Without it, only lists of rooms and the dashboard are missing. */
+  postgresUrl?: string
   /** Create the bucket and the table if they are missing. Default false. */
   createResources?: boolean
 }
@@ -23,14 +26,19 @@ export interface ServerOptions {
   internalPort?: number
   /** Where other servers reach this one. Default: the ECS task's address, else `host`. */
   advertiseHost?: string
-  /** 'off' lets everyone do everything. */
-  auth: 'off'
+  /**
+   * 'on', the default, asks everyone for a token and needs `secret`. 'off' lets everyone do everything.
+   * 'dev' needs no token, honours those presented if there is a `secret`, and answers only loopback origins and hosts.
+   */
+  auth?: AuthMode
   /** 32 characters or more. In a list, or a comma-separated string, the first signs and all verify. */
   secret?: string | readonly string[]
   /** The embedded store's folder. Default `.symphony`. */
   dataDir?: string
   /** Share rooms with other servers, instead of using the embedded store. Needs `secret`. */
   cluster?: ClusterOptions
+  /** Where `room.updated` and `room.deleted` are sent, signed as Standard Webhooks specifies. */
+  webhook?: { url: string; secret: string }
   /** The longest that `close` spreads its closes over. Default 25. */
   drainSeconds?: number
   limits?: Partial<Limits>
@@ -42,10 +50,11 @@ export interface ServerOptions {
 }
 
 /** The options, checked and with their defaults. */
-export interface Config extends Pick<ServerOptions, 'advertiseHost' | 'cluster' | 'mount'> {
+export interface Config extends Pick<ServerOptions, 'advertiseHost' | 'cluster' | 'mount' | 'webhook'> {
   host: string
   port: number
   internalPort: number
+  auth: AuthMode
   secrets: readonly string[]
   dataDir: string
   drainSeconds: number
@@ -60,6 +69,11 @@ function secretsOf(secret: ServerOptions['secret'] = []): readonly string[] {
   throw new RangeError(`each secret must have ${MIN_SECRET_LENGTH} characters or more`)
 }
 
+function checkAuth(auth: AuthMode, secrets: readonly string[]): void {
+  if (!['on', 'off', 'dev'].includes(auth)) throw new RangeError("auth must be 'on', 'off' or 'dev'")
+  if (auth === 'on' && secrets.length === 0) throw new RangeError("tokens need a secret: set one, or set auth to 'off'")
+}
+
 function checkCluster(cluster: ClusterOptions, secrets: readonly string[]): void {
   const parts = ['redisUrl', 's3Bucket', 'dynamodbTable'] as const
   const missing = parts.filter((part) => !cluster[part]).map((part) => `cluster.${part}`)
@@ -69,16 +83,16 @@ function checkCluster(cluster: ClusterOptions, secrets: readonly string[]): void
 
 /** @throws StartError */
 export function configFrom(options: ServerOptions): Config {
-  if (options.auth !== 'off') throw new StartError("auth must be 'off': this release has no tokens")
   const { host = '127.0.0.1', port = 4400, internalPort = 0, dataDir = '.symphony', drainSeconds = 25 } = options
-  const { advertiseHost, cluster, mount, logger = pino({ enabled: false }) } = options
+  const { auth = 'on', advertiseHost, cluster, mount, webhook, logger = pino({ enabled: false }) } = options
   try {
     const secrets = secretsOf(options.secret)
     if (cluster) checkCluster(cluster, secrets)
+    checkAuth(auth, secrets)
     const limits = resolveLimits(options.limits)
     const timings = withDefaults<Timings>(DEFAULT_TIMINGS, options.timings)
     const addresses = { host, port, internalPort, advertiseHost }
-    return { ...addresses, secrets, dataDir, cluster, drainSeconds, limits, timings, logger, mount }
+    return { ...addresses, auth, secrets, dataDir, cluster, drainSeconds, limits, timings, logger, mount, webhook }
   } catch (cause) {
     throw new StartError(messageOf(cause), { cause })
   }

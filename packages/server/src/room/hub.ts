@@ -1,5 +1,6 @@
 import { roomNameProblem } from '@symphony/protocol'
 import type { Gate, Grant } from '../access/gate.ts'
+import { Watch } from '../access/watch.ts'
 import { sleep } from '../clock.ts'
 import type { Context } from '../context.ts'
 import { roomDeleted } from '../durability/keeper.ts'
@@ -16,9 +17,13 @@ const DRAIN_STEP_MS = 50
 const FAREWELL_MS = 2000
 
 export interface Application {
-  token: string | null
   generation?: number | null
   initial?: Uint8Array | null
+}
+
+/** A client that was let in before it said who it is. */
+export interface Newcomer extends ConnectionListener {
+  readonly isAuthorized: boolean
 }
 
 /** A place in a loaded room, to be taken by a session or released. */
@@ -31,8 +36,9 @@ export class Hub {
   readonly context: Context
   readonly registry: Registry
   readonly sessions: Set<Session> = new Set()
+  readonly gate: Gate
+  readonly watch: Watch
   isDraining = false
-  readonly #gate: Gate
   readonly #stopSweeping: Cancel
   /** Admitted or being admitted, in all and by room. */
   #places = 0
@@ -40,16 +46,21 @@ export class Hub {
 
   constructor(context: Context, gate: Gate) {
     this.context = context
-    this.#gate = gate
+    this.gate = gate
+    this.watch = new Watch(gate, context.clock)
     this.registry = new Registry(context)
     this.#stopSweeping = startSweeping(context, this.registry)
   }
 
-  /** Checks a client and loads its room. @throws Refusal */
-  async admit(name: string, { token, generation = null, initial = null }: Application): Promise<Admission> {
+  /** Checks a client's room name and token, and touches no room. @throws Refusal */
+  async authorize(name: string, token: string | null): Promise<Grant> {
     const problem = roomNameProblem(name)
     if (problem) throw new Refusal('malformed', problem)
-    const grant = await this.#gate.authorize(token, name)
+    return this.gate.authorize(token, name)
+  }
+
+  /** Loads the room for a client that was authorized. @throws Refusal */
+  async admit(name: string, grant: Grant, { generation = null, initial = null }: Application = {}): Promise<Admission> {
     this.#takePlace(name)
     let hold: Hold | null = null
     let held = true
@@ -61,6 +72,9 @@ export class Hub {
     try {
       hold = await this.registry.hold(name)
       const { room } = hold
+      // Loading takes time.
+      const lapse = this.gate.lapseOf(grant, name)
+      if (lapse) throw lapse
       if (generation !== null && generation < room.replica.generation) throw roomDeleted()
       if (generation !== null && generation > room.replica.generation) {
         throw new Refusal('unavailable', 'this server has an older generation of the room')
@@ -75,7 +89,7 @@ export class Hub {
   }
 
   /** Starts a `symphony.v1` client, whose first message says who it is. */
-  greet(connection: Connection, name: string): ConnectionListener {
+  greet(connection: Connection, name: string): Newcomer {
     const session = new Session(this, connection, name, true)
     this.sessions.add(session)
     if (this.isDraining) session.refuse(restarting())
@@ -94,6 +108,7 @@ export class Hub {
 
   forget(session: Session): void {
     this.sessions.delete(session)
+    this.watch.delete(session)
   }
 
   /** Closes every connection over at most `spreadMs`, then stores every room. Throws if edits could not be stored. */

@@ -1,52 +1,45 @@
-import {
-  type AwarenessEntry,
-  type ClientMessage,
-  decodeAwareness,
-  decodeClientMessage,
-  type Hello,
-  type Json,
-  type Notice,
-} from '@symphony/protocol'
+import { decodeClientMessage, type Hello } from '@symphony/protocol'
 import { type Grant, OPEN_GRANT } from '../access/gate.ts'
+import { renew } from '../access/renewal.ts'
+import type { Bearer } from '../access/watch.ts'
 import type { Context } from '../context.ts'
 import { Refusal, refusalFor } from '../errors.ts'
-import type { Cancel, Connection, ConnectionListener } from '../ports.ts'
-import { readJson } from '../util/json.ts'
-import type { Admission, Hub } from './hub.ts'
+import type { Cancel, Connection } from '../ports.ts'
+import { Dialogue, type Speaker } from './dialogue.ts'
+import type { Admission, Hub, Newcomer } from './hub.ts'
 import { type Consumer, Inbox } from './inbox.ts'
-import type { Member } from './member.ts'
 import { Output } from './output.ts'
-import { Packet } from './packet.ts'
-import type { Room } from './room.ts'
+import type { Packet } from './packet.ts'
+import { Tally } from './tally.ts'
+
+const RENEWALS_PER_SECOND = 10
 
 type State =
   | { name: 'greeting'; cancelDeadline: Cancel }
   | { name: 'admitting' }
-  | { name: 'joined'; admission: Admission }
+  | { name: 'joined'; admission: Admission; dialogue: Dialogue }
   /** The client has gone, and what it sent before is still being read. */
-  | { name: 'leaving'; admission: Admission }
+  | { name: 'leaving'; admission: Admission; dialogue: Dialogue }
   | { name: 'ended' }
 
 const ADMITTING: State = { name: 'admitting' }
 const ENDED: State = { name: 'ended' }
 
-/** One client's conversation with its room, over any transport. */
-export class Session implements Member, ConnectionListener, Consumer {
+/** The life of one client's connection, over any transport: its hello, its place in a room, its tokens and its end. */
+export class Session implements Speaker, Bearer, Newcomer, Consumer {
   readonly isNative: boolean
   readonly roomName: string
   grant: Grant = OPEN_GRANT
   clientId: number | null = null
+  isAuthorized = false
   readonly #hub: Hub
   readonly #context: Context
   readonly #connection: Connection
   readonly #inbox: Inbox
   readonly #output: Output
   #state: State = ADMITTING
-  #edits = 0
-  #hasSynced = false
-  #hasAnnounced = false
-  #eventSecond = 0
-  #eventsThisSecond = 0
+  #renewals: Tally | null = null
+  #isRenewing = false
 
   constructor(hub: Hub, connection: Connection, roomName: string, isNative: boolean) {
     this.isNative = isNative
@@ -76,14 +69,15 @@ export class Session implements Member, ConnectionListener, Consumer {
       admission.release()
       return
     }
-    this.#state = { name: 'joined', admission }
+    const dialogue = new Dialogue(this.#context, this, room)
+    this.#state = { name: 'joined', admission, dialogue }
     this.grant = grant
     if (room.closedBy) {
       this.refuse(room.closedBy)
       return
     }
-    const greeting = room.join(this)
-    this.send(this.isNative ? [this.#welcome(room), greeting] : [greeting], true)
+    this.#hub.watch.add(this)
+    dialogue.open()
     this.#inbox.wake()
   }
 
@@ -107,6 +101,11 @@ export class Session implements Member, ConnectionListener, Consumer {
     else if (this.#state.name !== 'leaving') this.refuse(refusal)
   }
 
+  lapsed(refusal: Refusal): void {
+    // What a client left behind arrived while its token was good.
+    if (this.#state.name !== 'leaving' || refusal.code !== 'token_expired') this.refuse(refusal)
+  }
+
   // ConnectionListener
 
   receive(message: Uint8Array): void {
@@ -116,7 +115,7 @@ export class Session implements Member, ConnectionListener, Consumer {
   disconnected(): void {
     const state = this.#state
     if (state.name === 'joined' && !this.#inbox.isEmpty) {
-      this.#state = { name: 'leaving', admission: state.admission }
+      this.#state = { ...state, name: 'leaving' }
       state.admission.room.leave(this)
     } else if (state.name !== 'leaving') this.#end()
   }
@@ -129,7 +128,9 @@ export class Session implements Member, ConnectionListener, Consumer {
     if (state.name === 'ended') return true
     try {
       const message = decodeClientMessage(bytes)
-      if (state.name !== 'greeting') return this.#handle(message, state.admission.room, state.name === 'joined')
+      const isHere = state.name === 'joined'
+      if (isHere && this.isNative && message.type === 'token') return this.#takeToken(message.token, state.dialogue)
+      if (state.name !== 'greeting') return state.dialogue.handle(message, isHere)
       if (message.type !== 'hello') throw new Refusal('malformed', 'the first message must be a hello')
       state.cancelDeadline()
       this.#state = ADMITTING
@@ -147,90 +148,34 @@ export class Session implements Member, ConnectionListener, Consumer {
   async #admit({ token, generation, initial, clientId }: Hello): Promise<void> {
     this.clientId = clientId
     try {
-      this.join(await this.#hub.admit(this.roomName, { token, generation, initial }))
+      const grant = await this.#hub.authorize(this.roomName, token)
+      this.isAuthorized = true
+      if (this.#state.name !== 'ended') this.join(await this.#hub.admit(this.roomName, grant, { generation, initial }))
     } catch (error) {
       this.#fail(error)
     }
   }
 
-  #handle(message: ClientMessage, room: Room, isHere: boolean): boolean {
-    if (room.closedBy) throw room.closedBy
-    if (message.type === 'step2' || message.type === 'update') return this.#edit(room, message.update, message.type)
-    if (message.type === 'event' && this.isNative) this.#broadcast(room, message.json)
-    if (!isHere) return true
-    if (message.type === 'awareness') for (const entry of decodeAwareness(message.update)) this.#presence(room, entry)
-    else if (message.type === 'step1') this.#sync(room, message.stateVector)
-    else if (message.type === 'queryAwareness') this.send([room.everyone()])
-    else if (message.type === 'token' && this.isNative) this.send([this.#welcome(room)])
-    else if (message.type === 'hello' && this.isNative) throw new Refusal('malformed', 'a second hello')
+  /** Other messages go on under the old grant while the token is verified. Another token waits. */
+  #takeToken(token: string, dialogue: Dialogue): boolean {
+    if (this.#isRenewing) return false
+    this.#renewals ??= new Tally()
+    if (this.#renewals.add(this.#context.clock.now()) > RENEWALS_PER_SECOND) {
+      throw new Refusal('unavailable', `past the limit of ${RENEWALS_PER_SECOND} tokens a second`)
+    }
+    void this.#renew(token, dialogue)
     return true
   }
 
-  #sync(room: Room, stateVector: Uint8Array): void {
-    this.send([room.sync(stateVector)], !this.#hasSynced)
-    this.#hasSynced = true
-  }
-
-  #edit(room: Room, update: Uint8Array, type: 'step2' | 'update'): boolean {
-    if (type === 'step2') this.#hasAnnounced = true
-    if (this.grant.access !== 'write') {
-      if (type === 'update' || update[0] !== 0)
-        this.#notify('read_only', 'this room is read-only: the edit was dropped')
-      return true
+  async #renew(token: string, dialogue: Dialogue): Promise<void> {
+    this.#isRenewing = true
+    try {
+      this.grant = await renew(this.#hub.gate, this.grant, token, this.roomName)
+      this.send([dialogue.welcome()])
+    } catch (error) {
+      if (this.#state.name === 'joined') this.#fail(error)
     }
-    if (room.isBusy) return false
-    room.edit(this, update, ++this.#edits)
-    return true
-  }
-
-  #presence(room: Room, entry: AwarenessEntry): void {
-    // A stock client's first word, before it answers the server's sync step, is about itself.
-    const announces = !this.isNative && !this.#hasAnnounced
-    this.#hasAnnounced = true
-    if (announces) this.clientId = entry.clientId
-    // Another user's state can be larger than the limit, by the identity that was added to it.
-    if (this.clientId === entry.clientId || this.clientId === null) this.#checkSize(entry.state, 'presence state')
-    if (announces) room.announce(this, entry)
-    else room.updatePresence(this, entry)
-  }
-
-  #broadcast(room: Room, json: Uint8Array): void {
-    const { clock, limits } = this.#context
-    this.#checkSize(json, 'event')
-    const event = readJson(json) as Json
-    const now = clock.now()
-    if (this.#eventsThisSecond === 0 || now - this.#eventSecond >= 1000) {
-      this.#eventSecond = now
-      this.#eventsThisSecond = 0
-    }
-    const over = ++this.#eventsThisSecond - limits.eventsPerSecond
-    if (over <= 0) room.broadcast({ clientId: this.clientId, user: this.grant.user, event }, this)
-    else if (over <= 1)
-      this.#notify('event_rate', `events past the limit of ${limits.eventsPerSecond} a second are dropped`)
-  }
-
-  #checkSize(json: Uint8Array, what: string): void {
-    const { presenceBytes } = this.#context.limits
-    if (json.length > presenceBytes)
-      throw new Refusal('over_limit', `the ${what} is past the limit of ${presenceBytes} bytes`)
-  }
-
-  #notify(code: Notice['code'], message: string): void {
-    if (this.isNative) this.send([Packet.of({ type: 'notice', code, message })])
-  }
-
-  #welcome(room: Room): Packet {
-    const { user, info, access, expiresAt } = this.grant
-    const { presenceBytes, messageBytes, eventsPerSecond } = this.#context.limits
-    return Packet.of({
-      type: 'welcome',
-      user,
-      info,
-      access,
-      generation: room.replica.generation,
-      expiresInMs: expiresAt === null ? null : expiresAt - this.#context.clock.date(),
-      limits: { presenceBytes, messageBytes, eventsPerSecond },
-    })
+    this.#isRenewing = false
   }
 
   #fail(error: unknown): void {

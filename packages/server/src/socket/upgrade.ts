@@ -8,6 +8,7 @@ import type { ConnectionListener } from '../ports.ts'
 import type { Hub } from '../room/hub.ts'
 import { ClientSocket, SocketConnection } from './connection.ts'
 import { Heartbeat } from './heartbeat.ts'
+import { Strangers } from './strangers.ts'
 
 const ROOMS_PATH = '/rooms/'
 
@@ -34,11 +35,13 @@ function offersSubprotocol({ headers }: IncomingMessage): boolean {
 export class SocketServer {
   readonly #hub: Hub
   readonly #heartbeat: Heartbeat
+  readonly #strangers: Strangers
   readonly #server: InstanceType<typeof WebSocketServer>
 
   constructor(hub: Hub) {
     this.#hub = hub
     this.#heartbeat = new Heartbeat(hub.context)
+    this.#strangers = new Strangers(hub.context.limits)
     this.#server = new WebSocketServer({
       noServer: true,
       clientTracking: false,
@@ -51,7 +54,7 @@ export class SocketServer {
   }
 
   /**
-   * A `symphony.v1` client is always let in, and hears of a refusal in a close frame, which a browser can read.
+   * A `symphony.v1` client is let in whatever its token, and hears of a refusal in a close frame, which a browser can read.
    * Others are refused here, since older stock clients back off only when the upgrade fails.
    */
   async upgrade(request: IncomingMessage, socket: Socket, head: Buffer): Promise<void> {
@@ -64,12 +67,17 @@ export class SocketServer {
     }
     const name = decodeRoomName(url.slice(ROOMS_PATH.length, queryAt))
     try {
+      this.#hub.gate.checkOrigin(request.headers)
       if (offersSubprotocol(request)) {
-        this.#accept(request, socket, head, (connection) => this.#hub.greet(connection, name))
+        this.#accept(request, socket, head, (connection) => {
+          const newcomer = this.#hub.greet(connection, name)
+          this.#strangers.watch(socket, newcomer)
+          return newcomer
+        })
         return
       }
       const token = queryAt < url.length ? new URLSearchParams(url.slice(queryAt)).get('token') : null
-      const admission = await this.#hub.admit(name, { token })
+      const admission = await this.#hub.admit(name, await this.#hub.authorize(name, token))
       if (!this.#accept(request, socket, head, (connection) => this.#hub.seat(connection, admission)))
         admission.release()
     } catch (error) {

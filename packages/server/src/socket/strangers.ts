@@ -1,0 +1,51 @@
+import type { Socket } from 'node:net'
+import { MAX_TOKEN_LENGTH } from '@symphony/protocol'
+import { type Limits, MiB } from '../limits.ts'
+import type { Newcomer } from '../room/hub.ts'
+
+/** Enough for the upgrade, and a hello without initial content. */
+const OWN_BYTES = 2 * MAX_TOKEN_LENGTH
+const LEAST_SHARED_BYTES = 4 * MiB
+
+/**
+ * Bounds what is read from clients that have shown no good token. A hello can be as large as any message, for its
+ * initial content, and its token is seen only once all of it is here. So large ones share one budget.
+ */
+export class Strangers {
+  readonly #budgetBytes: number
+  /** Oldest first, and those are dropped first, so that stalled uploads cannot keep others out. */
+  readonly #large = new Map<Socket, { newcomer: Newcomer; bytes: number }>()
+  #bytes = 0
+
+  constructor({ messageBytes }: Limits) {
+    this.#budgetBytes = Math.max(LEAST_SHARED_BYTES, 2 * messageBytes)
+  }
+
+  /** Counts on after a refusal, since a closing socket is still read. */
+  watch(socket: Socket, newcomer: Newcomer): void {
+    const stop = (): void => {
+      socket.off('data', count).off('close', stop)
+      this.#forget(socket)
+    }
+    const count = (): void => {
+      if (newcomer.isAuthorized) stop()
+      else if (socket.bytesRead > OWN_BYTES) this.#charge(socket, newcomer)
+    }
+    socket.on('data', count).on('close', stop)
+  }
+
+  #charge(socket: Socket, newcomer: Newcomer): void {
+    this.#bytes += socket.bytesRead - (this.#large.get(socket)?.bytes ?? 0)
+    this.#large.set(socket, { newcomer, bytes: socket.bytesRead })
+    for (const [oldest, entry] of this.#large) {
+      if (this.#bytes <= this.#budgetBytes) return
+      this.#forget(oldest)
+      if (!entry.newcomer.isAuthorized) oldest.destroy()
+    }
+  }
+
+  #forget(socket: Socket): void {
+    this.#bytes -= this.#large.get(socket)?.bytes ?? 0
+    this.#large.delete(socket)
+  }
+}
