@@ -1,21 +1,29 @@
 import { Command } from 'commander'
 import manifest from '../package.json' with { type: 'json' }
 import { optionFor, readSettings } from './settings/read.ts'
-import { CLUSTER_SETTINGS, SERVER_SETTINGS, type SettingName, type Settings } from './settings/table.ts'
+import {
+  BACKUP_SETTINGS,
+  CLUSTER_SETTINGS,
+  SERVER_SETTINGS,
+  type SettingName,
+  type Settings,
+} from './settings/table.ts'
 
-interface Definition<Name extends SettingName> {
+interface Definition<Name extends SettingName, Input> {
   description: string
   settings: readonly Name[]
   /** Imported on use, so that no command pays for another's dependencies. */
-  load(): Promise<{ run: (settings: Pick<Settings, NoInfer<Name>>) => Promise<void> }>
+  load(): Promise<{ run: (settings: Pick<Settings, NoInfer<Name>>, input: Input) => Promise<void> }>
 }
 
-function define<Name extends SettingName>(command: Command, { description, settings, load }: Definition<Name>): void {
+/** Beside its settings, a command is given its argument if it takes one, and else its flags. */
+function define<Name extends SettingName, Input>(command: Command, definition: Definition<Name, Input>): void {
+  const { description, settings, load } = definition
   for (const name of settings) command.addOption(optionFor(name))
-  command.description(description).action(async (flags: Record<string, string>) => {
-    const values = readSettings(settings, flags, process.env)
+  command.description(description).action(async (input: Input) => {
+    const values = readSettings(settings, command.opts(), process.env)
     const { run } = await load()
-    await run(values)
+    await run(values, input)
   })
 }
 
@@ -43,6 +51,24 @@ export function createProgram(): Command {
     description: 'run the sync server and the whiteboard for this machine only, with no set-up',
     settings: SERVER_SETTINGS,
     load: () => import('./commands/dev.ts'),
+  })
+  const token = program
+    .command('token')
+    .requiredOption('--user <id>', 'whom it is for')
+    .option('--room <pattern[=read]...>', 'a name, or a prefix and *; write access unless =read or =none follows')
+    .option('--info <json>', 'what the others in a room are shown, such as {"name":"Ada"}')
+    .option('--admin', 'open every room, and the HTTP API')
+    .option('--ttl <time>', 'how long it lasts, up to 24h', '1h')
+  define(token, { description: 'print a token', settings: ['secret'], load: () => import('./commands/token.ts') })
+  define(program.command('export').argument('<dir>', 'the folder to write to'), {
+    description: 'write every stored room to a file of its own',
+    settings: [...BACKUP_SETTINGS, 'escapeCapitals'],
+    load: () => import('./commands/export.ts'),
+  })
+  define(program.command('import').argument('<dir>', 'a folder of <percent-encoded name>.yjs files'), {
+    description: 'merge files of Yjs updates into their rooms',
+    settings: BACKUP_SETTINGS,
+    load: () => import('./commands/import.ts'),
   })
   return program
 }

@@ -3,9 +3,9 @@ import { demo } from '../demo.ts'
 import { createLogger } from '../logger.ts'
 import { runServer } from '../run-server.ts'
 import { clusterFrom } from '../settings/cluster.ts'
-import type { Settings } from '../settings/table.ts'
+import type { ClusterSettings, ServerSettings, Settings } from '../settings/table.ts'
 
-export async function run(settings: Settings): Promise<void> {
+export async function run(settings: ServerSettings & ClusterSettings & Pick<Settings, 'auth' | 'demo'>): Promise<void> {
   const { auth, secret, advertiseHost } = settings
   const cluster = clusterFrom(settings)
   if (auth === 'on' && !secret) {

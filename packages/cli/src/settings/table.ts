@@ -46,10 +46,17 @@ export interface ClusterSettings {
   advertiseHost: string | undefined
 }
 
+/** What export and import take. */
+export interface BackupSettings extends Pick<ServerSettings, 'secret'> {
+  url: string
+  concurrency: number
+}
+
 /** A setting's flag and variable follow from its name: `dataDir` is `--data-dir` and `SYMPHONY_DATA_DIR`. */
-export interface Settings extends ServerSettings, ClusterSettings {
+export interface Settings extends ServerSettings, ClusterSettings, BackupSettings {
   auth: 'on' | 'off'
   demo: boolean
+  escapeCapitals: boolean
 }
 
 export type SettingName = keyof Settings
@@ -104,7 +111,11 @@ export const SETTINGS: Table<Settings> = {
   ...CLUSTER,
   auth: { kind: oneOf('on', 'off'), default: 'on', about: 'off lets everyone read and write every room' },
   demo: { kind: boolean, default: 'false', about: 'serve the whiteboard at /' },
+  url: { kind: url('http', 'https', 'ws', 'wss'), default: 'http://127.0.0.1:4400', about: "the server's address" },
+  concurrency: { kind: integer(1, 64), default: '8', about: 'how many rooms are moved at a time' },
+  escapeCapitals: { kind: boolean, default: 'false', about: 'write file names that survive a disk which ignores case' },
 }
 
 export const SERVER_SETTINGS = Object.keys(SERVER) as readonly (keyof ServerSettings)[]
+export const BACKUP_SETTINGS: readonly (keyof BackupSettings)[] = ['url', 'secret', 'concurrency']
 export const CLUSTER_SETTINGS = Object.keys(CLUSTER) as readonly (keyof ClusterSettings)[]

@@ -1,0 +1,32 @@
+import { SymphonyError } from '@symphony/node'
+import { CommandError } from '../command-error.ts'
+
+const REFUSALS = ['bad_token', 'token_expired', 'forbidden']
+const FULL_DISK = ['ENOSPC', 'EDQUOT', 'EROFS']
+
+const isSystemError = (error: unknown): error is NodeJS.ErrnoException => error instanceof Error && 'syscall' in error
+
+/** Says what failed. Anything but a failure of the server, the disk or the input is a bug, and is thrown on. */
+export function explain(error: unknown): string {
+  if (error instanceof SymphonyError && REFUSALS.includes(error.code)) {
+    return `the server refused access (${error.message}): --secret or SYMPHONY_SECRET must be the server's`
+  }
+  if (error instanceof SymphonyError || error instanceof CommandError || isSystemError(error)) return error.message
+  throw error
+}
+
+/** Whether every other room would fail in the same way. */
+export function isFatal(error: unknown): boolean {
+  if (error instanceof SymphonyError) return REFUSALS.includes(error.code)
+  return isSystemError(error) && FULL_DISK.includes(error.code ?? '')
+}
+
+/** Whether the server, rather than the room, may be to blame. */
+export function isOutage(error: unknown): boolean {
+  return error instanceof SymphonyError && ['unreachable', 'bad_response', 'not_found'].includes(error.code)
+}
+
+/** For a step without which the command cannot go on. */
+export function stop(cause: unknown): never {
+  throw new CommandError(explain(cause), { cause })
+}

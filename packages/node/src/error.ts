@@ -1,0 +1,42 @@
+export type SymphonyErrorCode =
+  | 'room_not_found'
+  | 'room_exists'
+  | 'room_deleted'
+  | 'version_not_found'
+  | 'malformed'
+  | 'over_limit'
+  | 'bad_token'
+  | 'token_expired'
+  | 'forbidden'
+  | 'unavailable'
+  | 'restarting'
+  | 'no_catalog'
+  // The SDK's own.
+  | 'unreachable'
+  | 'timeout'
+  | 'bad_response'
+  | 'bad_webhook'
+  // A newer server may have more.
+  | (string & {})
+
+interface Details extends ErrorOptions {
+  status?: number
+  field?: string
+}
+
+export class SymphonyError extends Error {
+  override name = 'SymphonyError'
+  /** Stable, unlike the message. */
+  readonly code: SymphonyErrorCode
+  /** The HTTP status, if there was an answer. */
+  readonly status: number | undefined
+  /** The part of the request that was refused, if one is to blame. */
+  readonly field: string | undefined
+
+  constructor(code: SymphonyErrorCode, message: string, { status, field, ...options }: Details = {}) {
+    super(message, options)
+    this.code = code
+    this.status = status
+    this.field = field
+  }
+}

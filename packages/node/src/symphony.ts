@@ -1,0 +1,188 @@
+import type { Doc } from 'yjs'
+import { asBytes, asJson, asNothing } from './answers.ts'
+import { recordChange } from './change.ts'
+import { SymphonyError } from './error.ts'
+import { type Call, Http } from './http.ts'
+import { itemsOf } from './pages.ts'
+import { apiUrl, roomPath, versionPath } from './paths.ts'
+import { signingKey, signToken, type TokenOptions } from './token.ts'
+import type {
+  Json,
+  JsonOptions,
+  PageOptions,
+  PresentUser,
+  RoomInfo,
+  RoomListOptions,
+  RoomPage,
+  RoomSummary,
+  StoredRoom,
+  Version,
+  VersionPage,
+} from './types.ts'
+
+/** Who the SDK's own requests come from. */
+const BACKEND: TokenOptions = { user: '@symphony/node', admin: true, ttlSeconds: 900 }
+const MAX_TIMEOUT_MS = 600_000
+
+export interface SymphonyOptions {
+  /** The server's or the balancer's address: http, https, ws or wss. */
+  url: string | URL
+  /** The server's `SYMPHONY_SECRET`; of a list, the first signs. A server with auth off needs none. */
+  secret?: string | readonly string[]
+  /** The longest that a request takes, with its retries. Default 30,000. */
+  timeoutMs?: number
+  /** How often a failed request is sent again, if that is safe. Default 4. */
+  retries?: number
+}
+
+const pageQuery = ({ prefix, limit, cursor }: RoomListOptions): NonNullable<Call['query']> =>
+  Object.entries({ prefix, limit, cursor })
+
+const rootsQuery = ({ roots = {} }: JsonOptions): Call['query'] =>
+  Object.entries(roots).map(([name, kind]) => ['root', `${name}:${kind}`])
+
+function checkUpdate(update: Uint8Array): void {
+  if (update instanceof Uint8Array) return
+  throw new SymphonyError('malformed', 'an update must be a Uint8Array', { field: 'update' })
+}
+
+/** An app's backend's way to its Symphony servers. A write resolves once it is saved. */
+export class Symphony {
+  readonly #key: Uint8Array | undefined
+  readonly #http: Http
+
+  constructor({ url, secret, timeoutMs = 30_000, retries = 4 }: SymphonyOptions) {
+    if (!(timeoutMs > 0 && timeoutMs <= MAX_TIMEOUT_MS)) {
+      throw new TypeError(`timeoutMs must be from 1 to ${MAX_TIMEOUT_MS}`)
+    }
+    if (!Number.isInteger(retries) || retries < 0) throw new TypeError('retries must be a whole number')
+    this.#key = secret === undefined ? undefined : signingKey(secret)
+    const token = this.#key && (() => this.token(BACKEND))
+    this.#http = new Http({ base: apiUrl(url), token, timeoutMs, retries })
+  }
+
+  /** Signs a token for a user's client. It makes no request. */
+  async token(options: TokenOptions): Promise<string> {
+    if (!this.#key) throw new TypeError('token() needs a secret: pass it to new Symphony()')
+    return signToken(this.#key, options)
+  }
+
+  /** Closes a user's connections, in one room or in all, and refuses the tokens that they have been given so far. */
+  async revoke({ user, room }: { user: string; room?: string }): Promise<void> {
+    asNothing(await this.#http.send('revocations', { method: 'POST', json: { user, room }, repeatable: true }))
+  }
+
+  /** One page of the catalog, which can lag behind the stores. */
+  async listRooms(options: RoomListOptions = {}): Promise<RoomPage> {
+    return asJson(await this.#http.send('rooms', { query: pageQuery(options) }))
+  }
+
+  /** Every room in the catalog. */
+  rooms(options: RoomListOptions = {}): AsyncGenerator<RoomSummary, void> {
+    return itemsOf('rooms', options, (page) => this.listRooms(page))
+  }
+
+  /** One page of what is stored. It needs no catalog. */
+  async listStoredRooms(options: RoomListOptions = {}): Promise<RoomPage<StoredRoom>> {
+    return asJson(await this.#http.send('rooms', { query: [['source', 'store'], ...pageQuery(options)] }))
+  }
+
+  /** Every room that is stored. */
+  storedRooms(options: RoomListOptions = {}): AsyncGenerator<StoredRoom, void> {
+    return itemsOf('rooms', options, (page) => this.listStoredRooms(page))
+  }
+
+  async getRoom(room: string): Promise<RoomInfo> {
+    return asJson(await this.#http.send(roomPath(room)))
+  }
+
+  /** Creates a room, or a deleted one anew. Of many racing creators one wins, and the rest get `room_exists`. */
+  async createRoom(room: string, initial?: Uint8Array | ((doc: Doc) => unknown)): Promise<RoomInfo> {
+    const path = roomPath(room)
+    const bytes = typeof initial === 'function' ? (await recordChange(null, initial)).update : initial
+    if (bytes !== undefined) checkUpdate(bytes)
+    return asJson(await this.#http.send(path, { method: 'PUT', bytes }))
+  }
+
+  /** Erases a room and its versions. It refuses connections and edits until {@link createRoom}. */
+  async deleteRoom(room: string): Promise<void> {
+    asNothing(await this.#http.send(roomPath(room), { method: 'DELETE' }))
+  }
+
+  /**
+   * Calls `change` once, with a copy of the document, and sends what it did as one update. A missing room is created.
+   * If `change` throws, nothing is sent. It takes no lock: others' edits merge with it.
+   * @returns what `change` returned
+   */
+  async edit<Result>(room: string, change: (doc: Doc) => Result): Promise<Awaited<Result>> {
+    const state = await this.getUpdate(room).catch((error: unknown) => {
+      if (error instanceof SymphonyError && error.code === 'room_not_found') return null
+      throw error
+    })
+    const { update, result } = await recordChange(state, change)
+    await this.applyUpdate(room, update)
+    return result
+  }
+
+  /** The whole document, as a Yjs update. */
+  async getUpdate(room: string): Promise<Uint8Array> {
+    return asBytes(await this.#http.send(`${roomPath(room)}/doc`))
+  }
+
+  /** Merges a v1 Yjs update into a room. A missing room is created. */
+  async applyUpdate(room: string, update: Uint8Array): Promise<void> {
+    checkUpdate(update)
+    asNothing(await this.#http.send(`${roomPath(room)}/doc`, { method: 'POST', bytes: update, repeatable: true }))
+  }
+
+  /** The document's root types by name, without the empty ones. */
+  async getJson<Content = Record<string, Json>>(room: string, options: JsonOptions = {}): Promise<Content> {
+    return asJson(await this.#http.send(`${roomPath(room)}/json`, { query: rootsQuery(options) }))
+  }
+
+  /** Who is in the room, on any server. */
+  async getPresence<Presence = Json>(room: string): Promise<PresentUser<Presence>[]> {
+    return asJson<{ users: PresentUser<Presence>[] }>(await this.#http.send(`${roomPath(room)}/presence`)).users
+  }
+
+  /** Sends a JSON event to those who are in the room now. */
+  async broadcast(room: string, event: unknown): Promise<void> {
+    asNothing(await this.#http.send(`${roomPath(room)}/events`, { method: 'POST', json: event }))
+  }
+
+  /** Keeps the document as it is now. */
+  async createVersion(room: string, { name }: { name: string }): Promise<Version> {
+    return asJson(await this.#http.send(`${roomPath(room)}/versions`, { method: 'POST', json: { name } }))
+  }
+
+  /** One page of a room's versions. */
+  async listVersions(room: string, options: PageOptions = {}): Promise<VersionPage> {
+    return asJson(await this.#http.send(`${roomPath(room)}/versions`, { query: pageQuery(options) }))
+  }
+
+  /** Every version of a room. */
+  versions(room: string, options: PageOptions = {}): AsyncGenerator<Version, void> {
+    return itemsOf('versions', options, (page) => this.listVersions(room, page))
+  }
+
+  async getVersionUpdate(room: string, id: string): Promise<Uint8Array> {
+    return asBytes(await this.#http.send(`${versionPath(room, id)}/doc`))
+  }
+
+  async getVersionJson<Content = Record<string, Json>>(
+    room: string,
+    id: string,
+    options: JsonOptions = {},
+  ): Promise<Content> {
+    return asJson(await this.#http.send(`${versionPath(room, id)}/json`, { query: rootsQuery(options) }))
+  }
+
+  /** Edits the room to match a version. `kept` is a new version, of what the room held before. */
+  async restoreVersion(room: string, id: string): Promise<{ kept: Version }> {
+    return asJson(await this.#http.send(`${versionPath(room, id)}/restore`, { method: 'POST' }))
+  }
+
+  async deleteVersion(room: string, id: string): Promise<void> {
+    asNothing(await this.#http.send(versionPath(room, id), { method: 'DELETE' }))
+  }
+}

@@ -1,0 +1,42 @@
+import { claimsProblem, MAX_TOKEN_LENGTH, MAX_TOKEN_SECONDS } from '@symphony/protocol'
+import { SignJWT } from 'jose'
+import { SymphonyError } from './error.ts'
+import type { Json } from './types.ts'
+
+const MIN_SECRET_LENGTH = 32
+
+export interface TokenOptions {
+  user: string
+  /** By pattern: a room's name, or a prefix and `*`. The exact name decides, else the longest prefix. */
+  rooms?: Record<string, 'write' | 'read' | 'none'>
+  /** Shown to the others in a room, such as a name. */
+  info?: Record<string, Json>
+  /** Opens every room, and the HTTP API. */
+  admin?: boolean
+  /** Default 3600; at most 24 hours. */
+  ttlSeconds?: number
+}
+
+/** The key of the first secret. A list is read as the server reads it, so both can share one variable. */
+export function signingKey(secret: string | readonly string[]): Uint8Array {
+  const first = typeof secret === 'string' ? secret.split(',')[0]?.trim() : secret[0]
+  if (typeof first === 'string' && first.length >= MIN_SECRET_LENGTH) return new TextEncoder().encode(first)
+  throw new TypeError(`secret must have ${MIN_SECRET_LENGTH} characters or more`)
+}
+
+/** Refuses what the server would, here, where the stack shows who asked for it. */
+export async function signToken(key: Uint8Array, options: TokenOptions): Promise<string> {
+  const { user, rooms, info, admin, ttlSeconds = 3600 } = options
+  if (!Number.isInteger(ttlSeconds) || ttlSeconds < 1 || ttlSeconds > MAX_TOKEN_SECONDS) {
+    const message = `ttlSeconds must be a whole number from 1 to ${MAX_TOKEN_SECONDS}`
+    throw new SymphonyError('malformed', message, { field: 'ttlSeconds' })
+  }
+  const iat = Math.floor(Date.now() / 1000)
+  const claims = { sub: user, iat, exp: iat + ttlSeconds, rooms, info, admin }
+  const problem = claimsProblem(claims)
+  if (problem) throw new SymphonyError('malformed', problem)
+  const token = await new SignJWT(claims).setProtectedHeader({ alg: 'HS256', typ: 'JWT' }).sign(key)
+  if (token.length <= MAX_TOKEN_LENGTH) return token
+  const message = `a token is at most ${MAX_TOKEN_LENGTH} characters: name its rooms by prefix`
+  throw new SymphonyError('over_limit', message, { field: 'rooms' })
+}

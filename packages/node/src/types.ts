@@ -1,0 +1,60 @@
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json }
+
+/** Dates are ISO 8601 strings. */
+export interface RoomSummary {
+  id: string
+  connections: number
+  sizeBytes: number
+  createdAt: string
+  updatedAt: string
+}
+
+export interface RoomInfo extends RoomSummary {
+  generation: number
+}
+
+export interface StoredRoom {
+  id: string
+}
+
+export interface PresentUser<Presence = Json> {
+  clientId: number
+  user: string | null
+  info: Record<string, Json> | null
+  access: 'write' | 'read'
+  presence: Presence | null
+}
+
+export interface Version {
+  id: string
+  name: string
+  createdAt: string
+  sizeBytes: number
+}
+
+export interface PageOptions {
+  /** The most on one page, from 1 to 1000. */
+  limit?: number
+  /** The `nextCursor` of the page before. */
+  cursor?: string | null
+}
+
+export interface RoomListOptions extends PageOptions {
+  prefix?: string
+}
+
+/** A page may be empty without being the last; the last has no cursor. */
+export interface RoomPage<Room = RoomSummary> {
+  rooms: Room[]
+  nextCursor: string | null
+}
+
+export interface VersionPage {
+  versions: Version[]
+  nextCursor: string | null
+}
+
+export interface JsonOptions {
+  /** The kinds of root types, by name. The server infers those that are left out. */
+  roots?: Record<string, 'map' | 'list' | 'text' | 'xml'>
+}

@@ -1,0 +1,41 @@
+import { Webhook, WebhookVerificationError } from 'standardwebhooks'
+import { SymphonyError } from './error.ts'
+
+export interface WebhookEvent {
+  type: 'room.updated' | 'room.deleted'
+  room: string
+  /** An ISO 8601 date. */
+  at: string
+}
+
+/** As `fetch` or `node:http` gives them. */
+export type WebhookHeaders = Headers | Record<string, string | string[] | undefined>
+
+function isEvent(value: unknown): value is WebhookEvent {
+  const { type, room, at } = Object(value)
+  return [type, room, at].every((field) => typeof field === 'string')
+}
+
+/**
+ * Checks that a webhook was signed with `secret` in the last five minutes, and gives its event.
+ * @param body exactly as it arrived, not parsed
+ * @param secret the server's `SYMPHONY_WEBHOOK_SECRET`
+ * @throws SymphonyError with the code `bad_webhook`
+ */
+export function verifyWebhook(body: string | Uint8Array, headers: WebhookHeaders, secret: string): WebhookEvent {
+  if (typeof body !== 'string' && !(body instanceof Uint8Array)) {
+    throw new TypeError("a webhook's body must be the text or bytes that arrived, not parsed JSON")
+  }
+  const webhook = new Webhook(secret)
+  const entries = typeof headers.entries === 'function' ? [...headers.entries()] : Object.entries(headers)
+  const flat = Object.fromEntries(entries.map(([name, value]) => [name, [value ?? []].flat().join(' ')]))
+  let event: unknown
+  try {
+    event = webhook.verify(body, flat)
+  } catch (cause) {
+    if (!(cause instanceof WebhookVerificationError || cause instanceof SyntaxError)) throw cause
+    throw new SymphonyError('bad_webhook', `the webhook is refused: ${cause.message}`, { cause })
+  }
+  if (isEvent(event)) return event
+  throw new SymphonyError('bad_webhook', 'the webhook is signed, but is no Symphony event')
+}
