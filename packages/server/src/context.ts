@@ -18,10 +18,22 @@ export interface Context extends Stores {
   checkpointSlot: LimitFunction
   /** How many connections are resting because they used more than their share of the processor. */
   resting: number
+  /** Set once the server has let go of its rooms. Background work that is still trying gives up. */
+  isStopped: boolean
 }
 
 export function createContext(stores: Stores, clock: Clock, limits: Limits, timings: Timings): Context {
   const events: ServerEvents = new EventEmitter()
   const ticker = new Ticker(clock)
-  return { ...stores, clock, limits, timings, events, ticker, checkpointSlot: pLimit(CHECKPOINTS_AT_ONCE), resting: 0 }
+  return {
+    ...stores,
+    clock,
+    limits,
+    timings,
+    events,
+    ticker,
+    checkpointSlot: pLimit(CHECKPOINTS_AT_ONCE),
+    resting: 0,
+    isStopped: false,
+  }
 }

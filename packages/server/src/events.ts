@@ -7,7 +7,9 @@ export interface RoomFacts {
   room: string
   generation: number
   sizeBytes: number
+  /** Milliseconds since 1970. */
   createdAt: number
+  updatedAt: number
 }
 
 /** What room logic reports. Logs, metrics and the like listen; none of them can hold up an edit. */

@@ -1,6 +1,7 @@
 import { createServer } from 'node:http'
 import type { Socket } from 'node:net'
-import { openGate } from './access/gate.ts'
+import { createGate } from './access/gate.ts'
+import { createApi } from './api/router.ts'
 import type { Backend } from './backend.ts'
 import { systemClock } from './clock.ts'
 import { createContext } from './context.ts'
@@ -38,11 +39,14 @@ export async function startServer(options: ServerOptions): Promise<SymphonyServe
   const backend = await openBackend(config)
   const context = createContext(backend, systemClock, config.limits, config.timings)
   logEvents(context, logger)
-  const hub = new Hub(context, openGate)
+  const gate = createGate({ ...config, revocations: backend.revocations, clock: systemClock })
+  const hub = new Hub(context, gate)
   const metrics = createMetrics(hub)
   const sockets = new SocketServer(hub)
   const internal = createServer(createInternalApp(hub, metrics.registry, backend.membership))
-  const http = createServer(createApp(hub, config.mount))
+  const app = createApp(hub, createApi(hub, gate, backend), config.mount)
+  // With `checkContinue`, a client that asks first is not invited to send a body that will be refused.
+  const http = createServer(app).on('checkContinue', app)
   http.on('upgrade', (request, socket, head) => void sockets.upgrade(request, socket as Socket, head))
 
   async function stop(): Promise<void> {

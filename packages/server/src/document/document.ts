@@ -11,7 +11,7 @@ import { inLinearTime } from './time-limit.ts'
 const REBUILD_BURST_MS = 3000
 const MIN_REBUILD_REST_MS = 1000
 
-const EMPTY_UPDATE: Uint8Array = Uint8Array.of(0, 0)
+export const EMPTY_UPDATE: Uint8Array = Uint8Array.of(0, 0)
 
 /** All that a document holds. */
 export interface Contents {

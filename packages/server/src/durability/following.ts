@@ -1,13 +1,14 @@
 import { backoffMs } from '../clock.ts'
 import type { Context } from '../context.ts'
 import { lacking } from '../document/lacking.ts'
-import { ServiceError } from '../errors.ts'
+import { Refusal, ServiceError } from '../errors.ts'
 import type { Follower, JournalEntry, JournalId } from '../ports.ts'
 import { totalBytes } from '../util/bytes.ts'
 import { Coalesced } from '../util/coalesced.ts'
 import type { Copy } from './copy.ts'
 import { Cursor } from './cursor.ts'
 import { decodeEntry, News } from './entry-format.ts'
+import { discard } from './generations.ts'
 import { roomDeleted } from './keeper.ts'
 
 /** A confirmed batch that a check finds unseen for this long is looked for in the journal. */
@@ -107,6 +108,9 @@ export class Following implements Follower {
     try {
       return { entries, snapshot: await this.#copy.keeper.read() }
     } catch (error) {
+      // What was appended to a room that then turned out to be deleted is of no use to anyone.
+      if (error instanceof Refusal && this.#copy.state === 'opening')
+        void discard(this.#context, this.#copy.room, entries)
       this.#awaitsSnapshot = error instanceof ServiceError && this.#copy.state === 'open'
       if (this.#awaitsSnapshot) for (const entry of entries) this.#mergePastGap(entry)
       throw error

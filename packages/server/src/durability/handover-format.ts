@@ -10,6 +10,7 @@ const HANDOVER_FORMAT = 1
 export interface Standing {
   generation: number
   createdAt: number
+  updatedAt: number
   snapshotVersion: string | null
   /** Whether it holds anything that this snapshot lacks. */
   changed: boolean
@@ -24,8 +25,8 @@ export interface Handover extends Contents, Standing {
 }
 
 export function encodeHandover(handover: Handover): Uint8Array {
-  const { generation, createdAt, snapshotVersion, changed, cursor, state, parked, unseen } = handover
-  const standing = [generation, createdAt, snapshotVersion ?? '', changed ? 1 : 0]
+  const { generation, createdAt, updatedAt, snapshotVersion, changed, cursor, state, parked, unseen } = handover
+  const standing = [generation, createdAt, updatedAt, snapshotVersion ?? '', changed ? 1 : 0]
   return pack([HANDOVER_FORMAT, ...standing, cursor ?? '', state, ...blockList(parked), ...blockList(unseen)])
 }
 
@@ -35,6 +36,7 @@ export function decodeHandover(bytes: Uint8Array): Handover {
   return {
     generation: reader.uint(),
     createdAt: reader.uint(),
+    updatedAt: reader.uint(),
     snapshotVersion: reader.string() || null,
     changed: reader.uint() === 1,
     cursor: reader.string() || null,

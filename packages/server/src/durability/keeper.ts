@@ -23,6 +23,7 @@ export class SnapshotKeeper {
   /** Null until the room has loaded. */
   generation: number | null = null
   createdAt = 0
+  updatedAt = 0
   readonly #context: Context
   readonly #room: string
   readonly #document: Held
@@ -48,20 +49,22 @@ export class SnapshotKeeper {
   }
 
   get standing(): Standing {
-    const { createdAt, changed } = this
-    return { generation: this.generation ?? 0, createdAt, snapshotVersion: this.#version, changed }
+    const { createdAt, updatedAt, changed } = this
+    return { generation: this.generation ?? 0, createdAt, updatedAt, snapshotVersion: this.#version, changed }
   }
 
-  adopt({ generation, createdAt, snapshotVersion, changed }: Standing): void {
+  adopt({ generation, createdAt, updatedAt, snapshotVersion, changed }: Standing): void {
     this.generation = generation
     this.createdAt = createdAt
     this.#version = snapshotVersion
-    if (changed) this.noteChange()
+    this.updatedAt = updatedAt
+    if (changed) this.#changes++
   }
 
   noteChange(): void {
     this.#changes++
-    this.createdAt ||= this.#context.clock.date()
+    this.updatedAt = this.#context.clock.date()
+    this.createdAt ||= this.updatedAt
   }
 
   /** Merges the stored snapshot if it is not the one last read. Tells whether that changed the document. */
@@ -107,13 +110,21 @@ export class SnapshotKeeper {
     const { snapshots, clock, events } = this.#context
     const generation = this.generation ?? 0
     const createdAt = this.createdAt || clock.date()
-    const bytes = encodeSnapshot({ ...contents, generation, createdAt, deleted: false })
+    const updatedAt = this.updatedAt || createdAt
+    const bytes = encodeSnapshot({ ...contents, generation, createdAt, updatedAt, deleted: false })
     const version = await snapshots.write(this.#room, bytes, expected)
     if (version === null) return false
     written?.()
     this.#version = version
     this.createdAt = createdAt
-    events.emit('checkpointed', { room: this.#room, generation, createdAt, sizeBytes: contents.state.length })
+    this.updatedAt ||= updatedAt
+    events.emit('checkpointed', {
+      room: this.#room,
+      generation,
+      createdAt,
+      updatedAt,
+      sizeBytes: contents.state.length,
+    })
     return true
   }
 
@@ -142,5 +153,6 @@ export class SnapshotKeeper {
       throw new UnreadableError(`the snapshot is damaged: ${messageOf(cause)}`, { cause })
     }
     this.createdAt = snapshot.createdAt
+    this.updatedAt = Math.max(this.updatedAt, snapshot.updatedAt)
   }
 }

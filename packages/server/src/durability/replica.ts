@@ -2,7 +2,7 @@ import { randomId, within } from '../clock.ts'
 import type { Context } from '../context.ts'
 import { type Contents, type DocumentListener, GuardedDocument } from '../document/document.ts'
 import { Refusal, ServiceError } from '../errors.ts'
-import type { LoadSource } from '../events.ts'
+import type { LoadSource, RoomFacts } from '../events.ts'
 import type { Subscription } from '../ports.ts'
 import { totalBytes } from '../util/bytes.ts'
 import { Coalesced } from '../util/coalesced.ts'
@@ -35,6 +35,7 @@ export class Replica<Sender> implements Copy, BacklogOwner {
   readonly #compare = new Coalesced(() => this.#mergeSnapshot())
   #subscription: Subscription | null = null
   #checkpointing = false
+  #registered = false
 
   constructor(context: Context, room: string, listener: ReplicaListener<Sender>) {
     this.room = room
@@ -56,6 +57,11 @@ export class Replica<Sender> implements Copy, BacklogOwner {
     return this.keeper.exists
   }
 
+  get facts(): RoomFacts {
+    const { createdAt, updatedAt } = this.keeper
+    return { room: this.room, generation: this.generation, sizeBytes: this.document.sizeBytes, createdAt, updatedAt }
+  }
+
   /** Whether it can leave memory: the snapshot holds everything, and the other holders have been told. */
   get isSettled(): boolean {
     return !this.keeper.changed && this.backlog.isDelivered && !this.#checkpointing
@@ -63,7 +69,7 @@ export class Replica<Sender> implements Copy, BacklogOwner {
 
   /** Loads the whole room, or throws. */
   async open(fromPeers: boolean): Promise<LoadSource> {
-    const { journal, peers } = this.#context
+    const { journal } = this.#context
     this.#subscription = journal.follow(this.room, this.#following)
     const [answer] = await Promise.all([
       fromPeers && journal.shared ? askPeers(this.#context, this.room) : ('nobody' as const),
@@ -73,10 +79,8 @@ export class Replica<Sender> implements Copy, BacklogOwner {
     else this.#takeOver(answer)
     if (this.state === 'closed') throw new Refusal('restarting', 'the room was closed while it loaded')
     this.state = 'open'
-    if (journal.shared) {
-      this.backlog.announce(News.joined)
-      peers.register(this.room)
-    }
+    if (journal.shared) this.backlog.announce(News.joined)
+    if (this.#following.cursor.id !== null) this.#register()
     this.#following.maintain()
     return typeof answer === 'string' ? 'store' : 'peer'
   }
@@ -144,7 +148,7 @@ export class Replica<Sender> implements Copy, BacklogOwner {
     this.#subscription = null
     this.backlog.close()
     if (!wasOpen) return
-    if (journal.shared) peers.deregister(this.room)
+    if (this.#registered) peers.deregister(this.room)
     // If this fails, a sweep does it.
     if (this.isSettled && covered !== null) journal.release(this.room, covered).catch(() => {})
   }
@@ -156,6 +160,7 @@ export class Replica<Sender> implements Copy, BacklogOwner {
     const askedAt = clock.now()
     const payload = encodeEntry({ generation: this.generation, author: this.author, number, news, updates })
     const { followers } = await journal.append(this.room, payload)
+    this.#register()
     this.listener.counted(followers, askedAt)
   }
 
@@ -166,6 +171,7 @@ export class Replica<Sender> implements Copy, BacklogOwner {
   // Copy
 
   journalFailed(): void {
+    if (this.exists) this.#register()
     if (this.backlog.stored < this.backlog.mark) this.checkpointSoon()
   }
 
@@ -187,6 +193,16 @@ export class Replica<Sender> implements Copy, BacklogOwner {
     if (this.state === 'closed' || error instanceof ServiceError) return
     if (error instanceof Refusal) this.listener.superseded(error)
     else this.#context.events.emit('failed', this.room, error)
+  }
+
+  /**
+   * Waits until the journal has an entry, or until there is something to hand over without one. A holder that died
+   * with an empty journal would look like a flush, and keep the room shut for as long as its lease lasts.
+   */
+  #register(): void {
+    if (this.#registered || this.state !== 'open' || !this.#context.journal.shared) return
+    this.#registered = true
+    this.#context.peers.register(this.room)
   }
 
   async #load(aHolderIsSilent: boolean): Promise<void> {

@@ -16,14 +16,15 @@ export interface Snapshot extends Contents {
   /** A tombstone: the room was deleted, and `generation` is that of its next life. */
   deleted: boolean
   createdAt: number
+  updatedAt: number
 }
 
 function checksum(body: Uint8Array): Buffer {
   return createHash('sha256').update(body).digest()
 }
 
-export function encodeSnapshot({ generation, deleted, createdAt, state, parked }: Snapshot): Uint8Array {
-  const body = pack([generation, deleted ? 1 : 0, createdAt, state, ...blockList(parked)])
+export function encodeSnapshot({ generation, deleted, createdAt, updatedAt, state, parked }: Snapshot): Uint8Array {
+  const body = pack([generation, deleted ? 1 : 0, createdAt, updatedAt, state, ...blockList(parked)])
   return Buffer.concat([MAGIC, Uint8Array.of(SNAPSHOT_FORMAT), checksum(body), body])
 }
 
@@ -46,6 +47,7 @@ export function decodeSnapshot(stored: Uint8Array): Snapshot {
     generation: reader.uint(),
     deleted: reader.uint() === 1,
     createdAt: reader.uint(),
+    updatedAt: reader.uint(),
     state: reader.block(),
     parked: readBlockList(reader),
   }

@@ -3,7 +3,7 @@ import type { Hub } from '../room/hub.ts'
 import { sendProblem } from './problem.ts'
 
 /** Everything on the public port but the sockets. */
-export function createApp(hub: Hub, mount: RequestHandler | undefined): Express {
+export function createApp(hub: Hub, api: RequestHandler, mount: RequestHandler | undefined): Express {
   const app = express().disable('x-powered-by')
   app.get('/healthz', (_request, response) => {
     response.json({ status: 'ok' })
@@ -12,6 +12,7 @@ export function createApp(hub: Hub, mount: RequestHandler | undefined): Express 
     if (hub.isDraining) sendProblem(response, { status: 503, code: 'restarting', message: 'the server is draining' })
     else response.json({ status: 'ready' })
   })
+  app.use('/api', api)
   if (mount) app.use(mount)
   app.use((_request, response) => sendProblem(response, { status: 404, code: 'not_found', message: 'no such route' }))
   const onError: ErrorRequestHandler = (error, _request, response, _next) => {

@@ -9,16 +9,19 @@ export interface Problem {
   status: number
   code: string
   detail: string
+  /** The parameter or field that is wrong. */
+  field?: string
 }
 
 export interface Failure {
   status: number
   code: string
   message: string
+  field?: string
 }
 
-export function problemOf({ status, code, message }: Failure): Problem {
-  return { title: STATUS_CODES[status] ?? 'Error', status, code, detail: message }
+export function problemOf({ status, code, message, field }: Failure): Problem {
+  return { title: STATUS_CODES[status] ?? 'Error', status, code, detail: message, field }
 }
 
 export function sendProblem(response: Response, failure: Failure): void {

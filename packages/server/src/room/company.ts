@@ -9,6 +9,8 @@ const SIGNAL_FORMAT = 1
 const REPEAT_MS = PRESENCE_LEASE_MS / 3 - 1000
 
 export interface Signal {
+  /** How many connections its sender has to the room. */
+  connections: number
   presence: RemotePresence[]
   /** Encoded `event` messages. */
   events: Uint8Array[]
@@ -22,6 +24,10 @@ export class Company {
   #present = false
   #heardAt = Number.NEGATIVE_INFINITY
   #repeatAt = 0
+  /** How many other servers follow the room; null until the journal has said. */
+  #expected: number | null = null
+  #others: Map<string, { connections: number; at: number }> | null = null
+  #toldConnections = 0
 
   constructor(context: Context, room: string, self: string) {
     this.#context = context
@@ -33,6 +39,16 @@ export class Company {
     return this.#present
   }
 
+  /** Whether every other server has told who is there. */
+  get isKnown(): boolean {
+    return !this.#context.journal.shared || (this.#expected !== null && (this.#others?.size ?? 0) >= this.#expected)
+  }
+
+  /** On the other servers. */
+  get connections(): number {
+    return this.#present ? [...this.#live().values()].reduce((sum, other) => sum + other.connections, 0) : 0
+  }
+
   /** A server has joined, and knows nobody yet. */
   joined(): void {
     this.#heard()
@@ -40,6 +56,7 @@ export class Company {
   }
 
   counted(followers: number, askedAt: number): void {
+    this.#expected = followers - 1
     if (followers > 1) this.#arrive()
     else if (askedAt > this.#heardAt) this.#present = false
   }
@@ -49,13 +66,12 @@ export class Company {
     return this.#present && now >= this.#repeatAt
   }
 
-  repeated(now: number): void {
-    this.#repeatAt = now + REPEAT_MS
-  }
-
-  send({ presence, events }: Signal): void {
-    if (presence.length === 0 && events.length === 0) return
-    const fields: Field[] = [SIGNAL_FORMAT, this.#self, presence.length]
+  /** A repeat goes out even if it is empty, since a server that has just joined waits for it. */
+  send({ connections, presence, events }: Signal, isRepeat: boolean): void {
+    if (isRepeat) this.#repeatAt = this.#context.clock.now() + REPEAT_MS
+    else if (presence.length === 0 && events.length === 0 && connections === this.#toldConnections) return
+    this.#toldConnections = connections
+    const fields: Field[] = [SIGNAL_FORMAT, this.#self, connections, presence.length]
     for (const { clientId, clock, user, state } of presence) fields.push(clientId, clock, user ?? '', state)
     this.#context.journal.signal(this.#room, pack([...fields, ...blockList(events)]))
   }
@@ -64,19 +80,29 @@ export class Company {
   receive(message: Uint8Array): Signal | null {
     const reader = new Reader(message)
     try {
-      if (reader.uint() !== SIGNAL_FORMAT || reader.string() === this.#self) return null
+      const sender = reader.uint() === SIGNAL_FORMAT ? reader.string() : this.#self
+      if (sender === this.#self) return null
+      const connections = reader.uint()
       this.#heard()
+      this.#live().set(sender, { connections, at: this.#heardAt })
       const presence = Array.from({ length: reader.count() }, () => ({
         clientId: reader.uint(),
         clock: reader.uint(),
         user: reader.string() || null,
         state: reader.block(),
       }))
-      return { presence, events: readBlockList(reader) }
+      return { connections, presence, events: readBlockList(reader) }
     } catch (error) {
       if (error instanceof MalformedError) return null
       throw error
     }
+  }
+
+  #live(): Map<string, { connections: number; at: number }> {
+    const since = this.#context.clock.now() - PRESENCE_LEASE_MS
+    this.#others ??= new Map()
+    for (const [sender, { at }] of this.#others) if (at < since) this.#others.delete(sender)
+    return this.#others
   }
 
   #heard(): void {

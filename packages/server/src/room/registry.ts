@@ -14,7 +14,7 @@ interface Slot {
   room: Room
   loading: Promise<LoadSource> | null
   holds: number
-  emptySince: number
+  lingersUntil: number
 }
 
 /** Keeps a room in memory until released. */
@@ -26,8 +26,8 @@ export interface Hold {
 export interface HoldOptions {
   /** Also read the journal to its end, so that a write answered by another server is seen. */
   current?: boolean
-  /** Leave memory as soon as it can, if nobody else wants it. */
-  brief?: boolean
+  /** How long the room then stays in memory, if not as long as after a user, whose leaving also calls for a checkpoint. */
+  lingerMs?: number
 }
 
 /** The rooms in this server's memory: at most one for each name. */
@@ -35,11 +35,10 @@ export class Registry {
   readonly #context: Context
   readonly #slots = new Map<string, Slot>()
   readonly #stopUpkeep: Cancel
-  #lingerMs: number
+  #isSettling = false
 
   constructor(context: Context) {
     this.#context = context
-    this.#lingerMs = context.timings.lingerMs
     this.#stopUpkeep = every(context.clock, UPKEEP_MS, () => this.#upkeep())
   }
 
@@ -74,7 +73,7 @@ export class Registry {
   async settle(): Promise<void> {
     const { clock, timings } = this.#context
     const deadline = clock.now() + timings.settleMs
-    this.#lingerMs = 0
+    this.#isSettling = true
     for (this.#upkeep(); this.#slots.size > 0 && clock.now() < deadline; this.#upkeep())
       await sleep(clock, SETTLE_POLL_MS)
     const unsaved = [...this.loaded()].filter(({ replica: { backlog } }) => backlog.stored < backlog.mark)
@@ -83,6 +82,7 @@ export class Registry {
   }
 
   stop(): void {
+    this.#context.isStopped = true
     this.#stopUpkeep()
     for (const slot of this.#slots.values()) this.#unload(slot)
     this.#context.ticker.stop()
@@ -92,16 +92,12 @@ export class Registry {
     throw new Refusal('unavailable', 'the room changed while it loaded: try again')
   }
 
-  async #tryHold(
-    name: string,
-    fromPeers: boolean,
-    { current = false, brief = false }: HoldOptions,
-  ): Promise<Hold | null> {
+  async #tryHold(name: string, fromPeers: boolean, { current = false, lingerMs }: HoldOptions): Promise<Hold | null> {
     const found = this.#slots.get(name)
     if (found?.room.closedBy) this.#unload(found)
     const isFirst = !this.#slots.has(name)
     const slot = this.#slots.get(name) ?? this.#open(name, fromPeers)
-    const hold = this.#holdOn(slot, brief)
+    const hold = this.#holdOn(slot, lingerMs)
     try {
       const source = await slot.loading
       // A load that began after the caller came has just read both stores.
@@ -120,7 +116,7 @@ export class Registry {
   #open(name: string, fromPeers: boolean): Slot {
     const { clock, events } = this.#context
     const start = clock.now()
-    const slot: Slot = { room: new Room(this.#context, name), loading: null, holds: 0, emptySince: -Infinity }
+    const slot: Slot = { room: new Room(this.#context, name), loading: null, holds: 0, lingersUntil: -Infinity }
     this.#slots.set(name, slot)
     slot.loading = slot.room.replica.open(fromPeers).then(
       (source) => {
@@ -136,14 +132,15 @@ export class Registry {
     return slot
   }
 
-  #holdOn(slot: Slot, brief: boolean): Hold {
+  #holdOn(slot: Slot, lingerMs: number | undefined): Hold {
     let held = true
     slot.holds++
     const release = (): void => {
       if (!held) return
       held = false
-      if (!brief) slot.emptySince = this.#context.clock.now()
-      if (--slot.holds === 0) slot.room.replica.checkpointSoon()
+      const { clock, timings } = this.#context
+      slot.lingersUntil = Math.max(slot.lingersUntil, clock.now() + (lingerMs ?? timings.lingerMs))
+      if (--slot.holds === 0 && lingerMs === undefined) slot.room.replica.checkpointSoon()
     }
     return { room: slot.room, release }
   }
@@ -152,9 +149,9 @@ export class Registry {
     const now = this.#context.clock.now()
     let lingering = 0
     for (const slot of this.#slots.values()) {
-      const { room, loading, holds, emptySince } = slot
+      const { room, loading, holds, lingersUntil } = slot
       if (loading) continue
-      const unwanted = holds === 0 && (now - emptySince >= this.#lingerMs || ++lingering > MAX_LINGERING)
+      const unwanted = holds === 0 && (now >= lingersUntil || this.#isSettling || ++lingering > MAX_LINGERING)
       if (unwanted) room.replica.checkpointSoon()
       // Deciding and leaving are one step, so someone who joins meets either this room or a fresh load of all of it.
       if (room.closedBy || (unwanted && room.replica.isSettled)) this.#unload(slot)

@@ -43,6 +43,16 @@ export class Room implements ReplicaListener<Member>, Flushable {
     return this.replica.backlog.isFull || this.replica.document.isResting
   }
 
+  /** On all servers. */
+  get connections(): number {
+    return this.members.size + this.#company.connections
+  }
+
+  /** Whether the other servers have told who is there, which takes a moment after opening. */
+  get knowsEveryone(): boolean {
+    return this.#company.isKnown
+  }
+
   present(): Seat[] {
     return this.#presence.present()
   }
@@ -58,6 +68,7 @@ export class Room implements ReplicaListener<Member>, Flushable {
     const step1 = encodeServerMessage({ type: 'step1', stateVector: Y.encodeStateVector(this.replica.document.doc) })
     const present = this.present()
     this.members.add(member)
+    if (this.#company.isPresent) this.wantsFlush()
     return new Packet(present.length > 0 ? [step1, this.#awareness(present)] : [step1])
   }
 
@@ -65,7 +76,7 @@ export class Room implements ReplicaListener<Member>, Flushable {
     if (!this.members.delete(member)) return
     this.#presence.remove(member)
     this.#receipts.forget(member)
-    if (this.#presence.hasChanges) this.#schedule()
+    if (this.#presence.hasChanges || this.#company.isPresent) this.#schedule()
   }
 
   sync(stateVector: Uint8Array): Packet {
@@ -186,12 +197,13 @@ export class Room implements ReplicaListener<Member>, Flushable {
   }
 
   #tellCompany(changed: Seat[]): void {
-    const now = this.#context.clock.now()
-    const repeats = this.#company.isRepeatDue(now)
-    if (repeats) this.#company.repeated(now)
+    const repeats = this.#company.isRepeatDue(this.#context.clock.now())
     const seats = repeats ? [...new Set([...changed, ...this.present()])] : changed
     const events = this.#outbox.events.filter((event) => event.isLocal).map((event) => event.message)
-    this.#company.send({ presence: seats.filter((seat) => seat.isLocal), events })
+    this.#company.send(
+      { connections: this.members.size, presence: seats.filter((seat) => seat.isLocal), events },
+      repeats,
+    )
   }
 
   /** What the budget held back. */

@@ -13,7 +13,7 @@ export function startSweeping(context: Context, registry: Registry): Cancel {
 
   async function sweepRoom(name: string): Promise<void> {
     try {
-      const hold = await registry.hold(name, { brief: true })
+      const hold = await registry.hold(name, { lingerMs: 0 })
       hold.release()
     } catch (error) {
       if (!(error instanceof Refusal)) throw error

@@ -2,21 +2,24 @@ import { afterEach, describe, expect, test, vi } from 'vitest'
 import { Backlog } from '../durability/backlog.ts'
 import { Cursor } from '../durability/cursor.ts'
 import { SnapshotKeeper } from '../durability/keeper.ts'
+import { Hub } from '../room/hub.ts'
 import { simulate } from './testing/run.ts'
 
 afterEach(() => vi.restoreAllMocks())
 
-test.each([0, 100, 200])('P1, P2, P3 and P7 hold for the 100 seeds from %i', async (first) => {
-  const done = { saved: 0, peer: 0, store: 0 }
+test.each([0, 100, 200])('P1, P2, P3, P6 and P7 hold for the 100 seeds from %i', async (first) => {
+  const done = { saved: 0, deletions: 0, peer: 0, store: 0 }
   for (let seed = first; seed < first + 100; seed++) {
-    const { violations, saved, loads } = await simulate(seed)
+    const { violations, saved, deletions, loads } = await simulate(seed)
     expect(violations, `replay with: npm run simulate -- ${seed} 1`).toEqual([])
     done.saved += saved
+    done.deletions += deletions
     done.peer += loads.peer
     done.store += loads.store
   }
   // A run in which nothing gets through would keep every promise.
   expect(done.saved).toBeGreaterThan(2000)
+  expect(done.deletions).toBeGreaterThan(30)
   expect(Math.min(done.peer, done.store)).toBeGreaterThan(100)
 })
 
@@ -49,6 +52,14 @@ describe('it catches', () => {
       backlog.stored = backlog.mark
     })
     expect(await firstViolation(/P1/)).toContain('never stored')
+  })
+
+  test("admitting a copy of a room's earlier life", async () => {
+    sabotage(Hub, 'admit', (_hub, admit, _name, application) => {
+      application.generation = null
+      return admit()
+    })
+    expect(await firstViolation(/P6/)).toContain('came back')
   })
 
   test('ignoring a gap', async () => {

@@ -144,7 +144,7 @@ export class SimClient {
   }
 
   #take(message, line) {
-    if (message.type === 'welcome') this.generation = message.generation
+    if (message.type === 'welcome') this.generation ??= message.generation
     if (message.type === 'step1') {
       line.greeted = true
       this.#send({ update: Y.encodeStateAsUpdate(this.doc, message.stateVector), facts: [...this.made] }, 'step2')

@@ -12,11 +12,14 @@ export function factsOf(updates) {
   return facts
 }
 
-export const factsOfEntry = (payload) => factsOf(decodeEntry(payload).updates)
+export function readEntry(payload) {
+  const { generation, updates } = decodeEntry(payload)
+  return { generation, facts: factsOf(updates) }
+}
 
-export function factsOfSnapshot(bytes) {
-  const { state, parked } = decodeSnapshot(bytes)
-  return factsOf([state, ...parked])
+export function readSnapshot(bytes) {
+  const { generation, deleted, state, parked } = decodeSnapshot(bytes)
+  return { generation, deleted, facts: factsOf([state, ...parked]) }
 }
 
 export function missingFrom(held, wanted) {

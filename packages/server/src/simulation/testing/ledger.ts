@@ -1,23 +1,29 @@
 import * as Y from 'yjs'
-import { factsOf, factsOfEntry, factsOfSnapshot, missingFrom } from './facts.ts'
+import { factsOf, missingFrom, readEntry, readSnapshot } from './facts.ts'
 
-/** Knows the truth about every room, and checks each step of the servers against it. */
+/** Knows the truth about every life of every room, and checks each step of the servers against it. */
 export class Ledger {
   violations = []
   /** Set once Redis has lost writes. From then on a saved edit may for a while be only in a server's memory. */
   journalWasLost = false
   #world
-  #rooms = new Map()
+  #lives = new Map()
+  #generations = new Map()
 
   constructor(world) {
     this.#world = world
   }
 
-  of(room) {
-    if (!this.#rooms.has(room)) {
-      this.#rooms.set(room, { journalled: new Set(), snapshotted: new Set(), savedAt: new Map(), settled: [] })
+  generationOf(room) {
+    return this.#generations.get(room) ?? 0
+  }
+
+  of(room, generation = this.generationOf(room)) {
+    const key = `${generation} ${room}`
+    if (!this.#lives.has(key)) {
+      this.#lives.set(key, { journalled: new Set(), snapshotted: new Set(), savedAt: new Map(), settled: [] })
     }
-    return this.#rooms.get(room)
+    return this.#lives.get(key)
   }
 
   violate(message) {
@@ -33,28 +39,38 @@ export class Ledger {
   inStores(room) {
     const { s3, redis } = this.#world
     const snapshot = s3.rooms.get(room)
-    const entries = redis.data.entries(room).flatMap(({ payload }) => factsOfEntry(payload))
-    return [...(snapshot ? factsOfSnapshot(snapshot.bytes) : []), ...entries]
+    const entries = redis.data.entries(room).map(({ payload }) => readEntry(payload))
+    return [...(snapshot ? [readSnapshot(snapshot.bytes)] : []), ...entries]
+      .filter(({ generation }) => generation === this.generationOf(room))
+      .flatMap(({ facts }) => facts)
   }
 
   journalled(room, payload) {
-    for (const fact of factsOfEntry(payload)) this.of(room).journalled.add(fact)
+    const { generation, facts } = readEntry(payload)
+    this.#checkLife(room, generation, facts, 'the journal')
+    for (const fact of facts) this.of(room, generation).journalled.add(fact)
+    // From here on, no server may vouch for an edit to an earlier life that was not stored by now.
+    for (let earlier = 0; earlier < generation; earlier++) {
+      const life = this.of(room, earlier)
+      life.storedAtEnd ??= new Set([...life.journalled, ...life.snapshotted])
+    }
   }
 
   snapshotted(room, bytes) {
-    const truth = this.of(room)
-    const facts = new Set(factsOfSnapshot(bytes))
-    this.demand(facts, truth.snapshotted, `P1: a snapshot of ${room} dropped what the one before it held`)
-    truth.snapshotted = facts
+    const { generation, deleted, facts } = readSnapshot(bytes)
+    if (generation < this.generationOf(room)) this.violate(`P6: ${room} went back to generation ${generation}`)
+    this.#generations.set(room, generation)
+    this.#checkLife(room, generation, facts, 'the snapshot')
+    const life = this.of(room)
+    this.demand(facts, life.snapshotted, `P1: a snapshot of ${room} dropped what the one before it held`)
+    Object.assign(life, { snapshotted: new Set(facts), deleted })
   }
 
   saved(client, facts) {
-    const { journalled, snapshotted, savedAt } = this.of(client.room)
-    this.demand(
-      snapshotted,
-      missingFrom(journalled, facts),
-      `P1: reported as saved in ${client.room}, and never stored`,
-    )
+    const { room, generation } = client
+    const { journalled, snapshotted, savedAt, storedAtEnd } = this.of(room, generation)
+    this.demand(snapshotted, missingFrom(journalled, facts), `P1: reported as saved in ${room}, and never stored`)
+    if (storedAtEnd && !this.journalWasLost) this.demand(storedAtEnd, facts, `P6: saved in ${room} after its deletion`)
     for (const fact of facts) {
       client.saved.add(fact)
       if (!savedAt.has(fact)) savedAt.set(fact, this.#world.clock.now())
@@ -67,8 +83,9 @@ export class Ledger {
 
   loaded(server, room, source, tookMs) {
     this.#world.loads[source]++
-    if (source !== 'store' || this.journalWasLost) return
-    const { state, parked } = server.hub.registry.peek(room).replica.document.contents()
+    const replica = server.hub.registry.peek(room)?.replica
+    if (source !== 'store' || this.journalWasLost || replica?.generation !== this.generationOf(room)) return
+    const { state, parked } = replica.document.contents()
     const began = this.#world.clock.now() - tookMs
     const before = [...this.of(room).savedAt].filter(([, at]) => at < began).map(([fact]) => fact)
     this.demand(factsOf([state, ...parked]), before, `P3: ${server.id} loaded ${room} without`)
@@ -76,14 +93,19 @@ export class Ledger {
 
   /** From now on, whatever happens, nobody may be served a room without what its snapshot holds. */
   settle() {
-    for (const truth of this.#rooms.values()) truth.settled = [...truth.snapshotted]
+    for (const life of this.#lives.values()) life.settled = [...life.snapshotted]
   }
 
-  synced({ doc, room, id }) {
-    this.demand(
-      factsOf([Y.encodeStateAsUpdate(doc)]),
-      this.of(room).settled,
-      `P3: client ${id} was served ${room} without`,
-    )
+  synced({ doc, room, id, generation }) {
+    const facts = factsOf([Y.encodeStateAsUpdate(doc)])
+    this.demand(facts, this.of(room, generation).settled, `P3: client ${id} was served ${room} without`)
+    this.#checkLife(room, generation, facts, `client ${id}`)
+  }
+
+  /** A client belongs to the first generation that it meets, and nothing of its making may show in another. */
+  #checkLife(room, generation, facts, where) {
+    const makerOf = (fact) => this.#world.clients[Number.parseInt(fact.slice(1), 10) - 1]
+    const stray = facts.find((fact) => (makerOf(fact)?.generation ?? generation) !== generation)
+    if (stray) this.violate(`P6: ${stray} came back in ${where}, in generation ${generation} of ${room}`)
   }
 }

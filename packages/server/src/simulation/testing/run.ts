@@ -1,4 +1,7 @@
 // One seeded run: a calm start, a storm of edits and faults, and then the promises are checked.
+import { ApiError } from '../../api/errors.ts'
+import { EMPTY_UPDATE } from '../../document/document.ts'
+import { Refusal, ServiceError } from '../../errors.ts'
 import { missingFrom } from './facts.ts'
 import { World } from './world.ts'
 
@@ -73,6 +76,24 @@ function act(world) {
   else client.add()
 }
 
+/** A backend's call to any server. It may be refused, but must not crash. */
+function administer(world, call) {
+  const server = world.pick(world.servers.filter(({ hub }) => !hub.isDraining))
+  server?.clock.after(0, () =>
+    call(server.admin).catch((error) => {
+      if (![Refusal, ServiceError, ApiError].some((kind) => error instanceof kind)) world.ledger.violate(error.stack)
+    }),
+  )
+}
+
+const recreate = (world, room) => administer(world, (admin) => admin.create(room, EMPTY_UPDATE))
+
+function deleteRoom(world) {
+  const room = world.pick(ROOMS)
+  administer(world, (admin) => admin.delete(room))
+  if (world.chance(0.85)) world.clock.after(world.between(0, 1) ** 3 * 3000, () => recreate(world, room))
+}
+
 async function calmStart(world) {
   const author = world.connect('old')
   author.add()
@@ -83,10 +104,11 @@ async function calmStart(world) {
   for (let left = 5; left > 0; left--) world.connect(world.pick(ROOMS), { creates: true })
 }
 
-async function storm(world, losses) {
+async function storm(world, losses, deletes) {
   const pace = world.pick([30, 300, 300, 1000])
   for (let step = 0; step < 60; step++) {
     if (world.chance(0.15)) world.pick(world.chance(0.35) ? losses : DISTURBANCES)(world)
+    else if (deletes && world.chance(0.06)) deleteRoom(world)
     else act(world)
     await world.clock.advance(world.between(0, 1) ** 2 * 3 * pace)
   }
@@ -95,13 +117,22 @@ async function storm(world, losses) {
 
 function checkConverged(world, when) {
   for (const room of ROOMS) {
-    const clients = world.present(room)
+    const clients = world
+      .present(room)
+      .filter(({ generation }) => (generation ?? Infinity) >= world.ledger.generationOf(room))
     for (const client of clients) {
       const say = (what) => world.ledger.violate(`P2: ${when}, client ${client.id} in ${room} ${what}`)
       if (!client.isSynced) say('is not connected')
       else if (client.content !== clients[0].content) say(`has ${client.content}, and another ${clients[0].content}`)
       else if (missingFrom(client.saved, client.made).length > 0) say('has unsaved edits')
     }
+  }
+}
+
+function checkNoneOutlived(world) {
+  for (const { id, room, generation } of world.present()) {
+    if (generation !== world.ledger.generationOf(room))
+      world.ledger.violate(`P6: client ${id} is still in a deleted ${room}`)
   }
 }
 
@@ -128,8 +159,10 @@ async function checkAtRest(world, keepsSaved) {
 
   const readers = ROOMS.map((room) => world.connect(room))
   await clock.advance(1000)
-  for (const [at, { room, content, isSynced }] of readers.entries()) {
-    const { snapshotted, savedAt } = ledger.of(room)
+  for (const [at, { room, content, isSynced, closes }] of readers.entries()) {
+    const { snapshotted, savedAt, deleted } = ledger.of(room)
+    if (deleted && `${closes}` !== '4410') ledger.violate(`P6: the deleted ${room} answered ${closes}`)
+    if (deleted) continue
     if (keepsSaved) ledger.demand(snapshotted, savedAt.keys(), `P1: saved in ${room}, and lost`)
     if (!isSynced || (witnesses[at] && witnesses[at].content !== content))
       ledger.violate(`P2: ${room} reopened as ${content}`)
@@ -142,7 +175,7 @@ export async function simulate(seed) {
   const world = new World(seed)
   const { losses, keepsSaved } = KINDS[seed % KINDS.length]
   await calmStart(world)
-  await storm(world, losses)
+  await storm(world, losses, seed % 3 === 0)
 
   await world.clock.advance(10_000)
   // The known limit: a server wrote an edit to the snapshot, and died before it could tell the journal.
@@ -154,9 +187,17 @@ export async function simulate(seed) {
   if (!hasDied || (keepsSaved && !wasUntold)) checkConverged(world, '10 s after the faults')
   await world.clock.advance(30_000)
   checkConverged(world, '40 s after the faults')
+  checkNoneOutlived(world)
   checkPresence(world)
   await checkAtRest(world, keepsSaved)
 
   const saved = ROOMS.reduce((sum, room) => sum + world.ledger.of(room).savedAt.size, 0)
-  return { violations: world.ledger.violations, saved, loads: world.loads, fingerprint: world.clock.random() }
+  const deletions = ROOMS.reduce((sum, room) => sum + world.ledger.generationOf(room), 0)
+  return {
+    violations: world.ledger.violations,
+    saved,
+    deletions,
+    loads: world.loads,
+    fingerprint: world.clock.random(),
+  }
 }

@@ -1,4 +1,5 @@
 import { openGate } from '../../access/gate.ts'
+import { RoomKeeping } from '../../api/rooms.ts'
 import { createContext } from '../../context.ts'
 import { ServiceError } from '../../errors.ts'
 import { DEFAULT_LIMITS, DEFAULT_TIMINGS } from '../../limits.ts'
@@ -36,6 +37,7 @@ export class SimServer {
     this.context.events.on('failed', (room, error) => world.ledger.violate(`${id} failed in ${room}: ${error.stack}`))
     this.context.events.on('loaded', (room, source, tookMs) => world.ledger.loaded(this, room, source, tookMs))
     this.hub = new Hub(this.context, openGate)
+    this.admin = new RoomKeeping(this.context, this.hub.registry, { eraseBefore: async () => {} })
     this.#renew()
   }
 

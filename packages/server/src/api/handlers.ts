@@ -1,0 +1,158 @@
+import type { Json } from '@symphony/protocol'
+import type { Request, Response } from 'express'
+import { sleep } from '../clock.ts'
+import { EMPTY_UPDATE } from '../document/document.ts'
+import { assemble } from '../document/integrate.ts'
+import type { Records } from '../records.ts'
+import type { Hub } from '../room/hub.ts'
+import type { Room } from '../room/room.ts'
+import { ApiError, roomNotFound } from './errors.ts'
+import * as input from './input.ts'
+import * as output from './output.ts'
+import { RoomKeeping } from './rooms.ts'
+import { VersionKeeping } from './versions.ts'
+
+export type Method = 'get' | 'put' | 'post' | 'delete'
+type Handler = (request: Request, response: Response) => Promise<unknown>
+
+/** By path below `/api`, then by method. */
+export type Routes = Record<string, Partial<Record<Method, Handler>>>
+
+/** Every route of the API. A request's input is checked before its room is loaded. */
+export function createRoutes({ context, registry }: Hub, records: Records): Routes {
+  const { clock, limits } = context
+  const rooms = new RoomKeeping(context, registry, records.versions)
+  const versions = new VersionKeeping(records.versions, rooms, clock)
+
+  const inRoom = <Result>(request: Request, work: (room: Room) => Result | Promise<Result>): Promise<Result> =>
+    rooms.visitExisting(input.roomOf(request), work)
+
+  /** People can be in a room before its first edit has created it. */
+  const amongPeople = (name: string, work: (room: Room) => void): Promise<void> =>
+    rooms.visit(name, async (room) => {
+      await rooms.meet(room)
+      if (!room.replica.exists && room.connections === 0) throw roomNotFound()
+      work(room)
+    })
+
+  const described = (request: Request): Promise<object> =>
+    inRoom(request, async (room) => {
+      await rooms.meet(room)
+      return output.liveRoom(room)
+    })
+
+  async function versionState(request: Request): Promise<Uint8Array> {
+    const id = input.versionIdOf(request)
+    return (await inRoom(request, (room) => versions.read(room, id))).state
+  }
+
+  async function listRooms(request: Request): Promise<object> {
+    const { source, ...query } = input.listOf(request)
+    if (source === 'store') {
+      const { items, nextCursor } = await records.inventory.list(query)
+      return { rooms: items.map((id) => ({ id })), nextCursor }
+    }
+    if (!records.catalog) {
+      throw new ApiError(
+        501,
+        'no_catalog',
+        'this cluster has no catalog: set SYMPHONY_POSTGRES_URL, or use source=store',
+      )
+    }
+    const { items, nextCursor } = await records.catalog.list(query)
+    return { rooms: items.map(output.listedRoom), nextCursor }
+  }
+
+  return {
+    '/rooms': {
+      get: async (request, response) => response.json(await input.blaming('cursor', () => listRooms(request))),
+    },
+    '/rooms/:room': {
+      get: async (request, response) => response.json(await described(request)),
+      async put(request, response) {
+        const name = input.roomOf(request)
+        const initial = await input.bytesOf(request, limits.messageBytes)
+        await input.blaming('body', () => rooms.create(name, initial.length > 0 ? initial : EMPTY_UPDATE))
+        response.status(201).json(await described(request))
+      },
+      async delete(request, response) {
+        await rooms.delete(input.roomOf(request))
+        response.status(204).end()
+      },
+    },
+    '/rooms/:room/doc': {
+      get: (request, response) =>
+        inRoom(request, (room) => output.sendState(request, response, room.replica.document.encode())),
+      async post(request, response) {
+        const name = input.roomOf(request)
+        const update = await input.bytesOf(request, limits.messageBytes)
+        await input.blaming('body', () => rooms.visit(name, (room) => rooms.edit(room, () => update)))
+        response.status(204).end()
+      },
+    },
+    '/rooms/:room/json': {
+      async get(request, response) {
+        const kinds = input.rootKindsOf(request)
+        await inRoom(request, ({ replica: { document } }) =>
+          output.sendJson(request, response, { state: document.encode(), doc: () => document.doc, kinds }),
+        )
+      },
+    },
+    '/rooms/:room/presence': {
+      get: (request, response) =>
+        amongPeople(input.roomOf(request), (room) => response.json({ users: room.present().map(output.user) })),
+    },
+    '/rooms/:room/events': {
+      async post(request, response) {
+        const name = input.roomOf(request)
+        const event = (await input.jsonOf(request, limits.presenceBytes)) as Json
+        await amongPeople(name, (room) => room.broadcast({ clientId: null, user: null, event }, null))
+        response.status(204).end()
+      },
+    },
+    '/rooms/:room/versions': {
+      async get(request, response) {
+        const query = input.pageOf(request)
+        const page = await inRoom(request, (room) => input.blaming('cursor', () => versions.list(room, query)))
+        response.json({ versions: page.items.map(output.version), nextCursor: page.nextCursor })
+      },
+      async post(request, response) {
+        const name = await input.versionNameOf(request)
+        response.status(201).json(output.version(await inRoom(request, (room) => versions.keep(room, name))))
+      },
+    },
+    '/rooms/:room/versions/:id': {
+      async delete(request, response) {
+        const id = input.versionIdOf(request)
+        await inRoom(request, (room) => versions.delete(room, id))
+        response.status(204).end()
+      },
+    },
+    '/rooms/:room/versions/:id/doc': {
+      get: async (request, response) => output.sendState(request, response, await versionState(request)),
+    },
+    '/rooms/:room/versions/:id/json': {
+      async get(request, response) {
+        const kinds = input.rootKindsOf(request)
+        const state = await versionState(request)
+        output.sendJson(request, response, { state, doc: () => assemble([state]), kinds })
+      },
+    },
+    '/rooms/:room/versions/:id/restore': {
+      async post(request, response) {
+        const id = input.versionIdOf(request)
+        response.json({ kept: output.version(await inRoom(request, (room) => versions.restore(room, id))) })
+      },
+    },
+    '/revocations': {
+      async post(request, response) {
+        const revocation = { ...(await input.revocationOf(request)), at: clock.date() }
+        await records.revocations.add(revocation)
+        // Tokens tell their time in whole seconds. One that is issued after this answer must not be refused.
+        const secondEnds = (Math.floor(revocation.at / 1000) + 1) * 1000
+        while (clock.date() < secondEnds) await sleep(clock, secondEnds - clock.date())
+        response.status(204).end()
+      },
+    },
+  }
+}

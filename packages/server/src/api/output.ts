@@ -1,0 +1,57 @@
+// What answers look like.
+import { createHash } from 'node:crypto'
+import { ANONYMOUS, decodeText, IDENTITY_FIELD, PRESENCE_FIELD } from '@symphony/protocol'
+import type { Request, Response } from 'express'
+import type * as Y from 'yjs'
+import { documentJson, type RootKind } from '../content/json.ts'
+import type { CatalogRoom, VersionInfo } from '../records.ts'
+import type { Seat } from '../room/presence.ts'
+import type { Room } from '../room/room.ts'
+import { asBuffer } from '../util/bytes.ts'
+
+/** A document keeps its encoded state until it changes, so polling an unchanged one hashes nothing. */
+const tags = new WeakMap<Uint8Array, string>()
+
+const iso = (at: number): string => new Date(at).toISOString()
+
+export function listedRoom({ id, connections, sizeBytes, createdAt, updatedAt }: CatalogRoom): object {
+  return { id, connections, sizeBytes, createdAt: iso(createdAt), updatedAt: iso(updatedAt) }
+}
+
+export function liveRoom({ name, connections, replica }: Room): object {
+  const sizeBytes = replica.document.encode().length
+  return { ...listedRoom({ ...replica.facts, id: name, connections, sizeBytes }), generation: replica.generation }
+}
+
+export function version({ id, name, createdAt, sizeBytes }: VersionInfo): object {
+  return { id, name, createdAt: iso(createdAt), sizeBytes }
+}
+
+/** A stock client has no presence field, and its whole awareness state stands in for it. */
+export function user({ clientId, state }: Seat): object {
+  const { [IDENTITY_FIELD]: identity = ANONYMOUS, ...rest } = JSON.parse(decodeText(state))
+  return { clientId, ...identity, presence: rest[PRESENCE_FIELD] ?? rest }
+}
+
+/** Answers 304 if the client has this state already, and tells whether it did. */
+function answeredUnchanged(request: Request, response: Response, state: Uint8Array): boolean {
+  const tag = tags.get(state) ?? `"${createHash('sha256').update(state).digest('base64url')}"`
+  tags.set(state, tag)
+  response.setHeader('etag', tag)
+  // Not `request.fresh`: fetch sends "no-cache" with every conditional request, which that takes for a reload.
+  const unchanged = request.headers['if-none-match']?.includes(tag) ?? false
+  if (unchanged) response.status(304).end()
+  return unchanged
+}
+
+export function sendState(request: Request, response: Response, state: Uint8Array): void {
+  if (!answeredUnchanged(request, response, state)) response.type('application/octet-stream').send(asBuffer(state))
+}
+
+export function sendJson(
+  request: Request,
+  response: Response,
+  content: { state: Uint8Array; doc(): Y.Doc; kinds: Map<string, RootKind> },
+): void {
+  if (!answeredUnchanged(request, response, content.state)) response.json(documentJson(content.doc(), content.kinds))
+}
