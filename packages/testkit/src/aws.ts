@@ -27,11 +27,11 @@ export async function startMoto(): Promise<Service> {
   return { port, url, stop: async () => void (await child.kill()) }
 }
 
-async function callMoto(moto: { port: number }, service: string, init: RequestInit): Promise<string> {
+async function callMoto(moto: { port: number }, service: string, init: RequestInit, path = ''): Promise<string> {
   // It routes by the credential's scope, and checks no signature.
   const authorization = `AWS4-HMAC-SHA256 Credential=${ACCESS_KEY}/20200101/${REGION}/${service}/aws4_request`
   const signal = AbortSignal.timeout(START_TIMEOUT_MS)
-  const response = await fetch(endpoint(moto), { ...init, headers: { ...init.headers, authorization }, signal })
+  const response = await fetch(endpoint(moto) + path, { ...init, headers: { ...init.headers, authorization }, signal })
   const body = await response.text()
   if (!response.ok) throw new Error(`moto answered ${response.status}: ${body}`)
   return body
@@ -41,6 +41,13 @@ async function callMoto(moto: { port: number }, service: string, init: RequestIn
 export function callDynamoDb(moto: { port: number }, action: string, input: object): Promise<string> {
   const headers = { 'content-type': 'application/x-amz-json-1.0', 'x-amz-target': `DynamoDB_20120810.${action}` }
   return callMoto(moto, 'dynamodb', { method: 'POST', headers, body: JSON.stringify(input) })
+}
+
+/** Up to 1,000 objects of a bucket on moto, as text, by key. */
+export async function readBucket(moto: { port: number }, bucket: string): Promise<Record<string, string>> {
+  const get = (path: string): Promise<string> => callMoto(moto, 's3', { method: 'GET' }, `/${bucket}${path}`)
+  const keys = (await get('?list-type=2')).match(/(?<=<Key>)[^<]+/g) ?? []
+  return Object.fromEntries(await Promise.all(keys.map(async (key) => [key, await get(`/${key}`)])))
 }
 
 /** An S3 that is quick, and whose conditional writes can race. Unlike on S3, `If-Match` creates a missing key. */

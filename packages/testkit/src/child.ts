@@ -15,6 +15,8 @@ export interface ChildOptions {
   /** The whole environment; by default, this process's. */
   env?: NodeJS.ProcessEnv
   cwd?: string
+  uid?: number
+  gid?: number
   /** Gets each line that it writes. */
   onLine?: (line: string) => void
 }

@@ -2,12 +2,13 @@ import { randomBytes } from 'node:crypto'
 import { awsEnv, startMoto } from './aws.ts'
 import { startBalancer } from './balancer.ts'
 import { canListen, freePort } from './ports.ts'
+import { type PostgresService, postgresUrl, startPostgres } from './postgres.ts'
 import { type RedisService, startRedis } from './redis.ts'
 import { type Served, serve } from './serve.ts'
 import type { Service } from './service.ts'
 
 /** The loopback port at which each service is reached. */
-export type Routes = Record<'redis' | 's3' | 'dynamodb', { port: number }>
+export type Routes = Record<'redis' | 's3' | 'dynamodb' | 'postgres', { port: number }>
 
 export interface ClusterOptions {
   /** Default 2. */
@@ -16,6 +17,8 @@ export interface ClusterOptions {
   balancerPort?: number
   /** Services that run already; the cluster takes a bucket and a table of its own. By default it starts moto. */
   aws?: Pick<Routes, 's3' | 'dynamodb'>
+  /** One that runs already; the cluster takes a database of its own. By default it starts one. */
+  postgres?: PostgresService
   /** Gives one server its own way to the services, such as lines that can be broken. */
   route?(direct: Routes, index: number): Routes | Promise<Routes>
   /** Further settings for every server. */
@@ -29,17 +32,19 @@ export interface ClusterServer extends Served {
 }
 
 export interface Cluster {
-  /** Of its bucket, and of its table. */
+  /** Of its bucket, its table and its database. */
   readonly name: string
+  readonly secret: string
   readonly servers: readonly ClusterServer[]
   readonly balancer: Service | undefined
   readonly redis: RedisService
+  readonly postgres: PostgresService
   readonly routes: Routes
   /** Drains the servers, then stops all else that the cluster started. */
   stop(): Promise<void>
 }
 
-/** Real servers with auth off, a Redis of their own, and stand-ins for S3 and DynamoDB. All data goes with them. */
+/** Real servers with auth off, Redis, Postgres, and stand-ins for S3 and DynamoDB. All data goes with them. */
 export async function startCluster(options: ClusterOptions = {}): Promise<Cluster> {
   const { balancerPort, route = (direct) => direct } = options
   if (balancerPort !== undefined && !(await canListen(balancerPort))) {
@@ -70,6 +75,7 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
         SYMPHONY_REDIS_URL: `redis://127.0.0.1:${routes.redis.port}`,
         SYMPHONY_S3_BUCKET: name,
         SYMPHONY_DYNAMODB_TABLE: name,
+        SYMPHONY_POSTGRES_URL: postgresUrl(routes.postgres, name),
         SYMPHONY_CREATE_RESOURCES: 'true',
         SYMPHONY_INTERNAL_PORT: String(internalPort),
         ...options.env,
@@ -86,12 +92,14 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
 
   try {
     const redis = owned(await startRedis())
-    const routes = { redis, ...(options.aws ?? (await startAws())) }
+    const postgres = options.postgres ?? owned(await startPostgres())
+    await postgres.query(`CREATE DATABASE "${name}"`)
+    const routes = { redis, postgres, ...(options.aws ?? (await startAws())) }
     // All are waited for, so that none is left running after another's failure.
     const starts = Array.from({ length: options.servers ?? 2 }, (_, index) => startServer(routes, index))
     for (const start of await Promise.allSettled(starts)) if (start.status === 'rejected') throw start.reason
     const balancer = balancerPort === undefined ? undefined : owned(await startBalancer(balancerPort, servers))
-    return { name, servers, balancer, redis, routes, stop }
+    return { name, secret, servers, balancer, redis, postgres, routes, stop }
   } catch (error) {
     await stop()
     throw error

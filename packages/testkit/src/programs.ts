@@ -17,7 +17,7 @@ const INSTALL_LOCK = 19_999
 /** The time to give a hook that calls {@link requireProgram}, which may wait for another's install before its own. */
 export const INSTALL_TIMEOUT_MS: number = 4 * STEP_TIMEOUT_MS
 
-export type Program = 'chromium' | 'haproxy' | 'minio' | 'moto' | 'prlimit' | 'redis-server'
+export type Program = 'chromium' | 'haproxy' | 'minio' | 'moto' | 'postgres' | 'prlimit' | 'redis-server'
 
 interface Recipe {
   /** The names that it goes by. */
@@ -29,6 +29,9 @@ interface Recipe {
   /** Tried in turn. */
   installers: Installer[]
 }
+
+/** Each has a folder of its own, off PATH. Newest first. */
+const POSTGRES_RELEASES = Array.from({ length: 12 }, (_, index) => 24 - index)
 
 const PROGRAMS: Record<Program, Recipe> = {
   chromium: {
@@ -51,6 +54,17 @@ const PROGRAMS: Record<Program, Recipe> = {
     folders: [cached('moto/bin')],
     probe: ['--help'],
     installers: [pythonPackage(cached('moto'), 'moto[server]>=5.1,<6')],
+  },
+  postgres: {
+    commands: ['postgres'],
+    folders: POSTGRES_RELEASES.flatMap((release) => [
+      `/usr/lib/postgresql/${release}/bin`,
+      `/opt/homebrew/opt/postgresql@${release}/bin`,
+      `/usr/local/opt/postgresql@${release}/bin`,
+    ]),
+    installers: [
+      systemPackage({ 'apt-get': ['postgresql'], dnf: ['postgresql-server'], brew: ['postgresql@17'] }, 'postgresql'),
+    ],
   },
   prlimit: { commands: ['prlimit'], installers: [systemPackage({ 'apt-get': ['util-linux'], dnf: ['util-linux'] })] },
   'redis-server': {

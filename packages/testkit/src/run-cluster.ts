@@ -1,5 +1,6 @@
 // A cluster on this machine, until Ctrl-C: `npm run cluster`.
 import { startCluster } from './cluster.ts'
+import { postgresUrl } from './postgres.ts'
 
 function fail(message: string): never {
   console.error(message)
@@ -10,7 +11,7 @@ const setting = process.env.SYMPHONY_PORT || '4400'
 const port = Number(setting)
 if (!/^\d+$/.test(setting) || port < 1 || port > 65_535) fail('SYMPHONY_PORT needs a whole number from 1 to 65535')
 
-console.log('Starting Redis, moto, two servers and HAProxy')
+console.log('Starting Redis, Postgres, moto, two servers and HAProxy')
 const cluster = await startCluster({
   balancerPort: port,
   env: { SYMPHONY_DEMO: 'true', SYMPHONY_LOG_LEVEL: process.env.SYMPHONY_LOG_LEVEL || 'warn' },
@@ -28,6 +29,7 @@ const addresses: [string, string][] = [
     `${httpUrl}/  pid ${pid}, metrics at ${metricsUrl}`,
   ]),
   ['Redis', cluster.redis.url],
+  ['Postgres', postgresUrl(cluster.postgres, cluster.name)],
   ['S3, DynamoDB', `http://127.0.0.1:${cluster.routes.s3.port}`],
 ]
 console.log(`\n${addresses.map(([name, address]) => `  ${name.padEnd(14)}${address}`).join('\n')}\n`)

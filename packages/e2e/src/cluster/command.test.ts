@@ -11,7 +11,7 @@ const ARGS = ['--import=tsx', fileURLToPath(new URL('../../../testkit/src/run-cl
 const onPort = (port: number | string) => ({ env: { ...process.env, SYMPHONY_PORT: String(port) } })
 
 beforeAll(async () => {
-  for (const program of ['redis-server', 'moto', 'haproxy'] as const) await requireProgram(program)
+  for (const program of ['redis-server', 'postgres', 'moto', 'haproxy'] as const) await requireProgram(program)
 }, INSTALL_TIMEOUT_MS)
 
 test('npm run cluster balances one room over two servers, outlives one, and stops on Ctrl-C', async () => {
@@ -50,7 +50,7 @@ test('npm run cluster balances one room over two servers, outlives one, and stop
   expect(await command.kill('SIGINT')).toEqual({ code: 0, signal: null })
   expect((await watcher.closed).code).toBe(1012)
   const ports = new Set(command.output().match(/(?<=127\.0\.0\.1:)\d+/g))
-  expect(ports.size).toBeGreaterThanOrEqual(7)
+  expect(ports.size).toBeGreaterThanOrEqual(8)
   for (const stopped of ports) {
     await expect(fetch(`http://127.0.0.1:${stopped}`)).rejects.toMatchObject({ cause: { code: 'ECONNREFUSED' } })
   }

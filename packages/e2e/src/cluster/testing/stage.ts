@@ -5,11 +5,13 @@ import {
   type ClusterServer,
   callDynamoDb,
   INSTALL_TIMEOUT_MS,
+  type PostgresService,
   type Routes,
   type Service,
   startCluster,
   startMinio,
   startMoto,
+  startPostgres,
   startRedis,
   type TcpProxy,
   tcpProxy,
@@ -38,21 +40,24 @@ export type Stage = Awaited<ReturnType<typeof openStage>>
 
 type Passes = Parameters<typeof tcpTap>[1]
 
-type StageOptions = Pick<ClusterOptions, 'servers'>
+type StageOptions = Pick<ClusterOptions, 'servers' | 'env' | 'postgres'>
 
-/** Runs one S3 and one DynamoDB for a test file, and gives the function that stages a cluster on them. */
+/** Runs one S3, one DynamoDB and one Postgres for a test file, and gives the function that stages a cluster on them. */
 export function withStages(store: 'moto' | 'minio' = 'moto') {
   let dynamodb: Service
   let s3: Service
+  let postgres: PostgresService
   beforeAll(async () => {
     dynamodb = await startMoto()
+    postgres = await startPostgres()
     s3 = store === 'minio' ? await startMinio() : dynamodb
   }, INSTALL_TIMEOUT_MS)
-  afterAll(() => Promise.all([s3?.stop(), dynamodb?.stop()]))
-  return (context: TestContext, options?: StageOptions) => openStage(context, { s3, dynamodb }, options)
+  afterAll(() => Promise.all([s3?.stop(), dynamodb?.stop(), postgres?.stop()]))
+  return (context: TestContext, options?: StageOptions) =>
+    openStage(context, { aws: { s3, dynamodb }, postgres, ...options })
 }
 
-async function openStage(context: TestContext, aws: ClusterOptions['aws'], options?: StageOptions) {
+async function openStage(context: TestContext, options: ClusterOptions) {
   const cleanUps: (() => unknown)[] = []
   const defer = (cleanUp: () => unknown) => void cleanUps.unshift(cleanUp)
   const lines: StagedServer['lines'][] = []
@@ -77,12 +82,16 @@ async function openStage(context: TestContext, aws: ClusterOptions['aws'], optio
   const cluster = await startCluster({
     servers: 3,
     ...options,
-    aws,
-    env: { SYMPHONY_LOG_LEVEL: 'debug' },
-    async route({ redis, s3, dynamodb }, index) {
+    env: { SYMPHONY_LOG_LEVEL: 'debug', ...options.env },
+    async route({ redis, s3, dynamodb, postgres }, index) {
       const tap = await tcpTap(redis.port, (chunk, direction) => taps[index]?.(chunk, direction) ?? true)
       defer(() => tap.close())
-      lines[index] = { redis: await lineTo(tap), s3: await lineTo(s3), dynamodb: await lineTo(dynamodb) }
+      lines[index] = {
+        redis: await lineTo(tap),
+        s3: await lineTo(s3),
+        dynamodb: await lineTo(dynamodb),
+        postgres: await lineTo(postgres),
+      }
       return lines[index]
     },
     onLine: (line, from) =>
@@ -114,6 +123,7 @@ async function openStage(context: TestContext, aws: ClusterOptions['aws'], optio
 
   return {
     servers,
+    cluster,
     redis: cluster.redis,
     defer,
     knock,
