@@ -20,7 +20,7 @@ export function isNamed(error: unknown, ...names: string[]): boolean {
   return error instanceof Error && names.includes(error.name)
 }
 
-/** For reads only. A connection that was kept open may be closed by the other end just as it is used again. */
+/** Only for requests that may be repeated. A connection that was kept open may be closed by the other end just as it is used again. */
 export function againIfReset<T>(read: () => Promise<T>): Promise<T> {
   return read().catch((error: NodeJS.ErrnoException) => {
     if (error.code === 'ECONNRESET' || error.code === 'EPIPE') return read()

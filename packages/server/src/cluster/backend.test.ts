@@ -12,7 +12,7 @@ import { openCluster } from './backend.ts'
 import { Directory } from './dynamodb/directory.ts'
 import { Rows } from './dynamodb/rows.ts'
 import { openTable } from './dynamodb/table.ts'
-import { quiet, serveHttp, useAws } from './testing/local.ts'
+import { quietService, serveHttp, useAws } from './testing/local.ts'
 
 let moto: Service
 let redis: Service
@@ -61,10 +61,10 @@ describe('the directory', () => {
     const line = await tcpProxy(moto.port)
     onTestFinished(() => line.close())
     useAws(line)
-    const holder = new Directory(await table(), quiet, LEASE_MS)
+    const holder = new Directory(await table(), quietService('DynamoDB'), LEASE_MS)
     await holder.join('127.0.0.1:1')
     onTestFinished(() => holder.leave())
-    const reader = new Directory(direct, quiet, LEASE_MS)
+    const reader = new Directory(direct, quietService('DynamoDB'), LEASE_MS)
     return { line, holder, reader, rows: new Rows(direct), holders: (room) => expect.poll(() => reader.holders(room)) }
   }
 

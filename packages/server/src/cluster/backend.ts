@@ -3,14 +3,19 @@ import { StartError } from '../errors.ts'
 import { authority } from '../http/listen.ts'
 import { type Limits, MiB } from '../limits.ts'
 import type { ClusterOptions, Config } from '../options.ts'
+import { Service } from '../util/service.ts'
 import { defaultAdvertiseHost } from './advertise.ts'
 import { Directory } from './dynamodb/directory.ts'
 import { openTable } from './dynamodb/table.ts'
+import { ClusterInventory } from './inventory.ts'
 import { PeerClient } from './peer/client.ts'
 import { peerRoutes } from './peer/routes.ts'
+import { openPostgresCatalog } from './postgres/catalog.ts'
 import { openRedisJournal } from './redis/journal.ts'
+import { ClusterRevocations } from './revocations.ts'
 import { openBucket } from './s3/bucket.ts'
 import { S3Snapshots } from './s3/snapshots.ts'
+import { S3Versions } from './s3/versions.ts'
 
 /** A handover repeats the edits that are on their way, and a room that was filled on several servers is over its limit. */
 function maxHandoverBytes({ documentBytes, messageBytes }: Limits): number {
@@ -24,12 +29,17 @@ function startFailure(results: PromiseSettledResult<unknown>[]): unknown {
   return errors.find((error) => !(error instanceof StartError)) ?? new StartError([...messages].join('; '))
 }
 
-/** The journal on Redis, snapshots on S3, and the directory on DynamoDB. @throws StartError */
+/**
+ * The journal on Redis, snapshots and versions on S3, the directory and revocations on DynamoDB, and the catalog on
+ * Postgres, which alone may be down at the start.
+ * @throws StartError
+ */
 export async function openCluster(cluster: ClusterOptions, config: Config): Promise<Backend> {
-  const { redisUrl, s3Bucket, dynamodbTable, createResources = false } = cluster
+  const { redisUrl, s3Bucket, dynamodbTable, postgresUrl, createResources = false } = cluster
   const { secrets, logger } = config
   const [secret] = secrets
   if (!secret) throw new StartError('a cluster also needs secret')
+  const catalog = postgresUrl ? openPostgresCatalog(postgresUrl, logger) : null
   const opening = [
     openRedisJournal(redisUrl, logger),
     openBucket(s3Bucket, createResources),
@@ -40,7 +50,7 @@ export async function openCluster(cluster: ClusterOptions, config: Config): Prom
   async function disconnect(): Promise<void> {
     const [journal, bucket, table] = opening
     const closing = [bucket, table].map(async (resource) => (await resource).client.destroy())
-    await Promise.allSettled([journal.then((opened) => opened.close()), ...closing])
+    await Promise.allSettled([journal.then((opened) => opened.close()), catalog?.close(), ...closing])
   }
 
   const [journal, bucket, table, host] = await Promise.all(opening).catch(async () => {
@@ -48,11 +58,23 @@ export async function openCluster(cluster: ClusterOptions, config: Config): Prom
     await disconnect()
     throw startFailure(results)
   })
-  const directory = new Directory(table, logger)
+  const [s3, dynamodb] = [new Service('S3', logger), new Service('DynamoDB', logger)]
+  const revocations = await ClusterRevocations.open({ table, dynamodb, redis: journal.connection, logger }).catch(
+    async (error: unknown) => {
+      await disconnect()
+      throw error
+    },
+  )
+  const snapshots = new S3Snapshots(bucket, s3)
+  const directory = new Directory(table, dynamodb)
   const client = new PeerClient(secret, maxHandoverBytes(config.limits), logger)
   return {
     journal,
-    snapshots: new S3Snapshots(bucket, logger),
+    snapshots,
+    inventory: new ClusterInventory({ journal, snapshots, bucket, s3 }),
+    versions: new S3Versions(bucket, s3),
+    revocations,
+    catalog,
     peers: {
       holders: (room) => directory.holders(room),
       fetch: (peer, room) => client.fetch(peer, room),
@@ -60,6 +82,7 @@ export async function openCluster(cluster: ClusterOptions, config: Config): Prom
       deregister: (room) => directory.deregister(room),
     },
     membership: {
+      id: directory.id,
       routes: (handOver) => peerRoutes(directory.id, secrets, handOver),
       async join(internalPort: number): Promise<void> {
         const address = authority(host, internalPort)
@@ -68,6 +91,7 @@ export async function openCluster(cluster: ClusterOptions, config: Config): Prom
       },
     },
     async close(): Promise<void> {
+      revocations.close()
       await directory.leave()
       client.close()
       await disconnect()

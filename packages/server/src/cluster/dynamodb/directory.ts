@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto'
-import type { Logger } from 'pino'
 import { every, systemClock, within } from '../../clock.ts'
 import type { Cancel, Peer } from '../../ports.ts'
-import { Service } from '../../util/service.ts'
+import type { Service } from '../../util/service.ts'
 import { callAborting } from '../deadline.ts'
 import { Claims } from './claims.ts'
 import { Lease } from './lease.ts'
@@ -31,9 +30,9 @@ export class Directory {
   #serial = 0
   #cleanups = 0
 
-  constructor(table: Table, logger: Logger, leaseMs: number = LEASE_MS) {
+  constructor(table: Table, service: Service, leaseMs: number = LEASE_MS) {
     this.#rows = new Rows(table)
-    this.#service = new Service('DynamoDB', logger)
+    this.#service = service
     this.#leaseMs = leaseMs
   }
 

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto'
 import type { RedisConnection } from './connection.ts'
-import { HELD_MS, heldKey, JOURNAL_PATTERN, journalKey, roomOfJournal, SWEEP_LEASE_KEY } from './keys.ts'
+import { HELD_MS, heldKey, journalKey, SWEEP_LEASE_KEY } from './keys.ts'
+import { scanJournals } from './scan.ts'
 
 /** How long a sweeper that died keeps the others from sweeping. */
 const LEASE_MS = 20_000
-const KEYS_PER_SCAN = 1000
 
 /**
  * Rooms whose journal has neither an expiry nor a held mark; none while another server sweeps.
@@ -13,27 +13,22 @@ const KEYS_PER_SCAN = 1000
 export async function* abandonedRooms(connection: RedisConnection): AsyncGenerator<string> {
   const owner = randomUUID()
   const lease = (lengthMs: number) => connection.call((redis) => redis.lease(SWEEP_LEASE_KEY, owner, lengthMs))
-  let cursor = '0'
   try {
-    do {
-      if (!(await lease(LEASE_MS))) return
-      const [next, keys] = await connection.call((redis) =>
-        redis.scan(cursor, 'MATCH', JOURNAL_PATTERN, 'COUNT', KEYS_PER_SCAN, 'TYPE', 'stream'),
-      )
-      cursor = next
-      for (const room of await unheld(connection, keys)) {
+    if (!(await lease(LEASE_MS))) return
+    for await (const rooms of scanJournals(connection)) {
+      for (const room of await unheld(connection, rooms)) {
         if (!(await lease(LEASE_MS))) return
         if (await connection.call((redis) => redis.journalClaim(journalKey(room), heldKey(room), HELD_MS))) yield room
       }
-    } while (cursor !== '0')
+      if (!(await lease(LEASE_MS))) return
+    }
   } finally {
     await lease(0).catch(() => {})
   }
 }
 
 /** Nearly all journals are held, and this rules them out in one call. */
-async function unheld(connection: RedisConnection, keys: string[]): Promise<string[]> {
-  const rooms = keys.map(roomOfJournal).filter((room) => room !== null)
+async function unheld(connection: RedisConnection, rooms: string[]): Promise<string[]> {
   if (rooms.length === 0) return []
   const marks = await connection.call((redis) => redis.mget(rooms.map(heldKey)))
   return rooms.filter((_room, at) => marks[at] === null)

@@ -9,12 +9,16 @@ const SNAPSHOT_SUFFIX = '.snapshot'
 /** MinIO makes a folder of each segment, and file systems stop at 255 bytes. */
 const SEGMENTS = /.{200}(?=.)/g
 
+export function segmented(text: string): string {
+  return text.replace(SEGMENTS, '$&/')
+}
+
 /** If one name starts with another, so does its path: rooms can be listed by prefix. */
 export function roomPath(room: string): string {
   const escaped = Buffer.from(room)
     .toString('latin1')
     .replace(/[^a-z0-9-]/g, (byte) => `_${byte.charCodeAt(0).toString(16).padStart(2, '0')}`)
-  return escaped.replace(SEGMENTS, '$&/')
+  return segmented(escaped)
 }
 
 export function snapshotKey(room: string): string {

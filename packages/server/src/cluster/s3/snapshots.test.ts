@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 
 import { ServiceError } from '../../errors.ts'
 import { AWKWARD_ROOM_NAMES } from '../../testing/contracts/room-names.ts'
 import { snapshotsContract } from '../../testing/contracts/snapshots.ts'
-import { quiet, serveHttp, useAws } from '../testing/local.ts'
+import { quietService, serveHttp, useAws } from '../testing/local.ts'
 import { openBucket } from './bucket.ts'
 import { roomOfSnapshotKey, SNAPSHOT_PREFIX } from './keys.ts'
 import { S3Snapshots } from './snapshots.ts'
@@ -14,7 +14,7 @@ const BYTES = Uint8Array.of(1, 2, 3)
 async function open(name: string) {
   const bucket = await openBucket(name, true)
   onTestFinished(() => bucket.client.destroy())
-  return { bucket, snapshots: new S3Snapshots(bucket, quiet) }
+  return { bucket, snapshots: new S3Snapshots(bucket, quietService('S3')) }
 }
 
 describe('on MinIO', () => {
@@ -39,7 +39,7 @@ describe('on MinIO', () => {
   })
 
   test('P3: a missing bucket is neither an empty room nor a lost race', async () => {
-    const snapshots = new S3Snapshots({ ...(await open('contract')).bucket, name: 'missing' }, quiet)
+    const snapshots = new S3Snapshots({ ...(await open('contract')).bucket, name: 'missing' }, quietService('S3'))
     await expect(snapshots.read('room', null)).rejects.toThrow(ServiceError)
     await expect(snapshots.write('room', BYTES, null)).rejects.toThrow(ServiceError)
   })

@@ -1,8 +1,7 @@
 import type { Readable } from 'node:stream'
 import { GetObjectCommand, PutObjectCommand } from '@aws-sdk/client-s3'
-import type { Logger } from 'pino'
 import type { Snapshots, StoredSnapshot } from '../../ports.ts'
-import { Service } from '../../util/service.ts'
+import type { Service } from '../../util/service.ts'
 import { againIfReset, isNamed, statusOf } from '../aws.ts'
 import { readBody } from '../body.ts'
 import { callAborting, transferMs } from '../deadline.ts'
@@ -22,9 +21,9 @@ export class S3Snapshots implements Snapshots {
   readonly #bucket: Bucket
   readonly #service: Service
 
-  constructor(bucket: Bucket, logger: Logger) {
+  constructor(bucket: Bucket, service: Service) {
     this.#bucket = bucket
-    this.#service = new Service('S3', logger)
+    this.#service = service
   }
 
   async read(room: string, known: string | null): Promise<StoredSnapshot | 'unchanged' | null> {

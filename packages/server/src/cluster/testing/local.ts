@@ -3,8 +3,11 @@ import { awsEnv } from '@symphony/testkit'
 import { pino } from 'pino'
 import { onTestFinished, vi } from 'vitest'
 import { listen, shut } from '../../http/listen.ts'
+import { Service } from '../../util/service.ts'
 
 export const quiet = pino({ enabled: false })
+
+export const quietService = (name) => new Service(name, quiet)
 
 /** Points the AWS clients that are opened next at these loopback ports. */
 export function useAws(s3, dynamodb = s3) {

@@ -1,0 +1,72 @@
+// | pk          | sk                  | attributes                                 |
+// | revocations | <number, 16 digits> | revocations (JSON), expiresAt (set later)  |
+//
+// A row is written only if its number is free, by a server that has read the one before. So rows appear in order, and
+// a reader that goes on from its last row misses none, however late a write lands and whatever the clocks say.
+// The last two rows have no expiry yet, so that the numbering never starts again.
+import { PutItemCommand, QueryCommand, UpdateItemCommand } from '@aws-sdk/client-dynamodb'
+import { systemClock } from '../../clock.ts'
+import { REVOCATION_LIFE_MS } from '../../records.ts'
+import { againIfReset, tolerate } from '../aws.ts'
+import type { Table } from './table.ts'
+
+const PARTITION = { S: 'revocations' }
+const ROWS_PER_QUERY = 500
+
+const sortKey = (number: number): { S: string } => ({ S: String(number).padStart(16, '0') })
+const unmet = tolerate('ConditionalCheckFailedException')
+
+export interface LogRow {
+  number: number
+  /** A list of revocations. */
+  json: string
+}
+
+/** Each method is one request. */
+export class RevocationLog {
+  readonly #table: Table
+
+  constructor(table: Table) {
+    this.#table = table
+  }
+
+  /** The rows from this number on, itself included. */
+  async read(from: number, abortSignal: AbortSignal): Promise<{ rows: LogRow[]; more: boolean }> {
+    const { client, name } = this.#table
+    const command = new QueryCommand({
+      TableName: name,
+      KeyConditionExpression: 'pk = :partition AND sk >= :from',
+      ExpressionAttributeValues: { ':partition': PARTITION, ':from': sortKey(from) },
+      ConsistentRead: true,
+      Limit: ROWS_PER_QUERY,
+    })
+    const { Items = [], LastEvaluatedKey } = await againIfReset(() => client.send(command, { abortSignal }))
+    const rows = Items.map((item) => ({ number: Number(item.sk?.S), json: item.revocations?.S ?? '' }))
+    return { rows, more: LastEvaluatedKey !== undefined }
+  }
+
+  /** Gives false if another server took that number first. */
+  async put({ number, json }: LogRow, abortSignal: AbortSignal): Promise<boolean> {
+    const { client, name } = this.#table
+    const command = new PutItemCommand({
+      TableName: name,
+      Item: { pk: PARTITION, sk: sortKey(number), revocations: { S: json } },
+      ConditionExpression: 'attribute_not_exists(pk)',
+    })
+    return (await client.send(command, { abortSignal }).catch(unmet)) !== null
+  }
+
+  /** Lets a row go once the tokens that it refuses have surely expired. */
+  async expire(number: number, abortSignal: AbortSignal): Promise<void> {
+    const { client, name } = this.#table
+    const expiresAt = Math.ceil((systemClock.date() + REVOCATION_LIFE_MS) / 1000)
+    const command = new UpdateItemCommand({
+      TableName: name,
+      Key: { pk: PARTITION, sk: sortKey(number) },
+      UpdateExpression: 'SET expiresAt = :at',
+      ConditionExpression: 'attribute_exists(pk)',
+      ExpressionAttributeValues: { ':at': { N: String(expiresAt) } },
+    })
+    await client.send(command, { abortSignal }).catch(unmet)
+  }
+}

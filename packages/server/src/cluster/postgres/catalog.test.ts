@@ -1,0 +1,107 @@
+import { randomUUID } from 'node:crypto'
+import { POSTGRES_PASSWORD, type PostgresService, postgresUrl, startPostgres, tcpProxy } from '@symphony/testkit'
+import { pino } from 'pino'
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
+import { ServiceError, StartError } from '../../errors.ts'
+import { catalogContract } from '../../testing/contracts/catalog.ts'
+import { quiet } from '../testing/local.ts'
+import { openPostgresCatalog } from './catalog.ts'
+
+let postgres: PostgresService
+beforeAll(async () => {
+  postgres = await startPostgres()
+})
+afterAll(() => postgres.stop())
+
+const FIRST_PAGE = { prefix: '', cursor: null, limit: 1000 }
+const record = (room, updatedAt = 1) => ({ room, generation: 0, deleted: false, sizeBytes: 1, createdAt: 1, updatedAt })
+const report = (id, rooms = [], holds = []) => ({ server: { id, leaving: false }, rooms, holds })
+
+function open(url: string, logger = quiet) {
+  const catalog = openPostgresCatalog(url, logger)
+  onTestFinished(() => catalog.close())
+  return catalog
+}
+
+/** With a locale that does not sort by bytes, as most databases have. */
+async function newDatabase() {
+  const name = randomUUID()
+  await postgres.query(`CREATE DATABASE "${name}" TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en'`)
+  const query = (sql) => postgres.query(sql, name)
+  const age = (ms) => query(`UPDATE symphony_servers SET reported_at = reported_at - interval '${ms} milliseconds'`)
+  return { name, url: postgresUrl(postgres, name), query, age }
+}
+
+catalogContract(async () => {
+  const { url, age } = await newDatabase()
+  return { catalog: open(url), age }
+})
+
+test('servers that start at once migrate once, and write the same rooms in any order without a deadlock', async () => {
+  const { url, query } = await newDatabase()
+  const names = Array.from({ length: 500 }, (_, at) => `room ${at}`)
+  const catalogs = Array.from({ length: 6 }, () => open(url))
+  const writing = catalogs.map(async (catalog, server) => {
+    const order = server % 2 ? names : names.toReversed()
+    const holds = order.map((room) => ({ room, connections: 1 }))
+    for (let round = 1; round <= 5; round++) {
+      const rooms = order.map((room) => record(room, round))
+      await catalog.write(report(`server ${server}`, rooms, holds))
+    }
+  })
+  await Promise.all(writing)
+  const { items } = await catalogs[0].list(FIRST_PAGE)
+  expect(items.map(({ connections, updatedAt }) => [connections, updatedAt])).toEqual(names.map(() => [6, 5]))
+  expect(await query('SELECT version FROM symphony_schema')).toBe('1')
+})
+
+test('a newer schema is refused and left alone, by a running server too', async () => {
+  const { url, query } = await newDatabase()
+  const running = open(url)
+  await running.write(report('old'))
+  await query('INSERT INTO symphony_schema VALUES (999)')
+  for (const catalog of [running, open(url)]) {
+    await expect(catalog.write(report('old', [record('room')]))).rejects.toThrow(/schema 999.*upgrade/)
+  }
+  expect(await query('SELECT count(*) FROM symphony_rooms')).toBe('0')
+})
+
+test("P7: a dead server's rows are removed, and one that was only cut off gets its own back", async () => {
+  const { url, query, age } = await newDatabase()
+  const [away, other] = [open(url), open(url)]
+  await away.write(report('away', [record('room')], [{ room: 'room', connections: 3 }]))
+  await age(600_000)
+  await other.write(report('other'))
+  expect(await query('SELECT id FROM symphony_servers UNION ALL SELECT server FROM symphony_holds')).toBe('other')
+  await away.write(report('away'))
+  expect((await other.list(FIRST_PAGE)).items).toMatchObject([{ id: 'room', connections: 3 }])
+})
+
+test('it opens while Postgres is down, migrates once that is back, and gives up on one that hangs', async () => {
+  const { name } = await newDatabase()
+  const line = await tcpProxy(postgres.port)
+  onTestFinished(() => line.close())
+  line.cut()
+  const catalog = open(postgresUrl(line, name))
+  await expect(catalog.list(FIRST_PAGE)).rejects.toThrow(ServiceError)
+  line.restore()
+  await catalog.write(report('server', [record('room')]))
+
+  line.stall()
+  await expect(catalog.write(report('server'))).rejects.toThrow('no answer within 5000 ms')
+  line.restore()
+  expect((await catalog.list(FIRST_PAGE)).items).toMatchObject([{ id: 'room' }])
+})
+
+test('neither a bad URL nor a refused password is shown', async () => {
+  for (const url of ['postgres://ada:hunter2#@127.0.0.1/db', 'mysql://ada:hunter2@127.0.0.1/db']) {
+    expect(() => open(url)).toThrow(StartError)
+    expect(() => open(url)).not.toThrow('hunter2')
+  }
+  let log = ''
+  const logger = pino({}, { write: (line) => (log += line) })
+  const listing = open(postgres.url.replace(POSTGRES_PASSWORD, 'hunter2'), logger).list(FIRST_PAGE)
+  logger.error({ err: await listing.catch((error) => error) })
+  expect(log).toContain('password authentication failed')
+  expect(log).not.toContain('hunter2')
+})

@@ -1,0 +1,76 @@
+import { randomUUID } from 'node:crypto'
+import { PutObjectCommand } from '@aws-sdk/client-s3'
+import { type Service, startMinio, startRedis } from '@symphony/testkit'
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
+import { encodeEntry } from '../durability/entry-format.ts'
+import { ServiceError } from '../errors.ts'
+import { inventoryContract } from '../testing/contracts/inventory.ts'
+import { versionsContract } from '../testing/contracts/versions.ts'
+import { ClusterInventory } from './inventory.ts'
+import { openRedisJournal } from './redis/journal.ts'
+import { openBucket } from './s3/bucket.ts'
+import { S3Snapshots } from './s3/snapshots.ts'
+import { versionKey } from './s3/version-keys.ts'
+import { S3Versions } from './s3/versions.ts'
+import { quiet, quietService, useAws } from './testing/local.ts'
+
+let minio: Service
+let redis: Service
+beforeAll(async () => {
+  ;[minio, redis] = await Promise.all([startMinio(), startRedis()])
+  useAws(minio)
+})
+afterAll(() => Promise.all([minio.stop(), redis.stop()]))
+
+async function open() {
+  const [bucket, journal] = await Promise.all([openBucket('records', true), openRedisJournal(redis.url, quiet)])
+  onTestFinished(() => journal.close().then(() => bucket.client.destroy()))
+  const s3 = quietService('S3')
+  const snapshots = new S3Snapshots(bucket, s3)
+  const inventory = new ClusterInventory({ journal, snapshots, bucket, s3 })
+  return { bucket, journal, snapshots, inventory, versions: new S3Versions(bucket, s3) }
+}
+
+describe('versions', () => {
+  versionsContract(async () => (await open()).versions)
+
+  test('the longest names fit in a key, and a page is one request', async () => {
+    const { versions, bucket } = await open()
+    const most = Number.MAX_SAFE_INTEGER
+    const life = { room: '%'.repeat(256), generation: most }
+    const ids = ['z'.repeat(32), 'ab', 'a0', 'a']
+    const infos = ids.map((id) => ({ id, name: '日'.repeat(200), createdAt: most, sizeBytes: most }))
+    expect(Buffer.byteLength(versionKey(life, infos[0]))).toBeLessThan(980)
+    for (const info of infos) await versions.write(life, info, Uint8Array.of(1))
+    const send = vi.spyOn(bucket.client, 'send')
+    expect(await versions.list(life, { cursor: null, limit: 10 })).toEqual({ items: infos, nextCursor: null })
+    expect(send).toHaveBeenCalledTimes(1)
+  })
+})
+
+describe('the inventory', () => {
+  inventoryContract(open)
+
+  test('P1: a room is listed if its edits leave the journal just after S3 was listed', async () => {
+    const { inventory, journal, snapshots } = await open()
+    const room = randomUUID()
+    const entry = (updates) => encodeEntry({ generation: 0, author: 'a', number: 1, news: 0, updates })
+    for (const updates of [[Uint8Array.of(1)], []]) await journal.append(room, entry(updates))
+    const read = vi.spyOn(journal, 'read').mockImplementationOnce(async (...query) => {
+      await snapshots.write(room, new Uint8Array(99), null)
+      await journal.trim(room, (await journal.check(room)).head)
+      return journal.read(...query)
+    })
+    expect((await inventory.list({ prefix: room, cursor: null, limit: 10 })).items).toEqual([room])
+    expect(read).toHaveBeenCalled()
+  })
+
+  test('passes over a foreign object, and fails rather than list without the journal', async () => {
+    const { inventory, journal, bucket } = await open()
+    await bucket.client.send(new PutObjectCommand({ Bucket: bucket.name, Key: 'snapshots/foreign.txt', Body: 'x' }))
+    const query = { prefix: 'foreign', cursor: null, limit: 10 }
+    expect(await inventory.list(query)).toEqual({ items: [], nextCursor: null })
+    await journal.close()
+    await expect(inventory.list(query)).rejects.toThrow(ServiceError)
+  })
+})

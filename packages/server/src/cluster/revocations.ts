@@ -1,0 +1,143 @@
+import type { Logger } from 'pino'
+import { z } from 'zod'
+import { backoffMs, every, sleep, systemClock } from '../clock.ts'
+import { ServiceError } from '../errors.ts'
+import type { Cancel } from '../ports.ts'
+import { RevocationCache } from '../records/revocation-cache.ts'
+import type { Revocation, Revocations } from '../records.ts'
+import { Coalesced } from '../util/coalesced.ts'
+import type { Service } from '../util/service.ts'
+import { callAborting } from './deadline.ts'
+import { type LogRow, RevocationLog } from './dynamodb/revocation-log.ts'
+import type { Table } from './dynamodb/table.ts'
+import { patiently } from './patience.ts'
+import type { RedisConnection } from './redis/connection.ts'
+
+/** Leaves most of a revocation's 2 s for the query and for closing connections. */
+const POLL_MS = 750
+const DEADLINE_MS = 2000
+const APPEND_TRIES = 12
+/** Every poll reads the last row again, so rows stay small. */
+const PER_ROW = 25
+const MAX_WAITING = 1000
+
+const REVOCATIONS = z.array(z.object({ user: z.string(), room: z.string().nullable(), at: z.number() }))
+
+type Read = (from: number) => ReturnType<RevocationLog['read']>
+
+interface Services {
+  table: Table
+  dynamodb: Service
+  redis: RedisConnection
+  logger: Logger
+}
+
+/** A log on DynamoDB is the truth, and every server polls it. Redis only brings the news sooner. */
+export class ClusterRevocations implements Revocations {
+  readonly #services: Services
+  readonly #log: RevocationLog
+  readonly #channel: string
+  readonly #cache = new RevocationCache(systemClock)
+  readonly #reading = new Coalesced(() => this.#readOn((from) => this.#call((signal) => this.#log.read(from, signal))))
+  #last: LogRow | null = null
+  #waiting: Array<{ revocation: Revocation; resolve(): void; reject(error: unknown): void }> = []
+  #isWriting = false
+  #stops: Cancel[] = []
+
+  private constructor(services: Services) {
+    this.#services = services
+    this.#log = new RevocationLog(services.table)
+    this.#channel = services.redis.channel('revocations')
+  }
+
+  /** Resolves once all that is stored is in memory. @throws StartError */
+  static async open(services: Services, pollMs: number = POLL_MS): Promise<ClusterRevocations> {
+    const opened = new ClusterRevocations(services)
+    const what = `the revocations in the DynamoDB table "${services.table.name}"`
+    await opened.#readOn((from) => patiently(what, (signal) => opened.#log.read(from, signal)))
+    const poll = (): void => opened.#poll()
+    const message = (json: Buffer): void => opened.#learn(json.toString())
+    const { stop } = services.redis.subscribe(opened.#channel, { message, interrupted: poll })
+    opened.#stops = [stop, every(systemClock, pollMs, poll)]
+    return opened
+  }
+
+  add(revocation: Revocation): Promise<void> {
+    return new Promise((resolve, reject) => {
+      if (this.#waiting.length >= MAX_WAITING) throw new ServiceError(`${MAX_WAITING} revocations are waiting already`)
+      this.#waiting.push({ revocation, resolve, reject })
+      if (!this.#isWriting) void this.#write()
+    })
+  }
+
+  revokedAt(user: string, room: string | null): number | null {
+    return this.#cache.revokedAt(user, room)
+  }
+
+  close(): void {
+    for (const stop of this.#stops) stop()
+  }
+
+  /** A failure is logged by the service, and the next poll makes up for it. */
+  #poll(): void {
+    if (!this.#reading.running) this.#reading.run().catch(() => {})
+  }
+
+  /** One row at a time, so that a server does not race itself for a number. */
+  async #write(): Promise<void> {
+    this.#isWriting = true
+    while (this.#waiting.length > 0) {
+      const batch = this.#waiting.splice(0, PER_ROW)
+      try {
+        await this.#append(batch.map(({ revocation }) => revocation))
+        for (const { resolve } of batch) resolve()
+      } catch (error) {
+        // Those behind would each wait for a deadline of their own.
+        for (const { reject } of [...batch, ...this.#waiting.splice(0)]) reject(error)
+      }
+    }
+    this.#isWriting = false
+  }
+
+  async #append(revocations: Revocation[]): Promise<void> {
+    const json = JSON.stringify(revocations)
+    for (let tries = 0; tries < APPEND_TRIES; tries++) {
+      if (tries > 0) await sleep(systemClock, backoffMs(systemClock, tries, 10, 500))
+      await this.#reading.run()
+      const number = (this.#last?.number ?? 0) + 1
+      if (number > 2) await this.#call((signal) => this.#log.expire(number - 2, signal))
+      if (!(await this.#call((signal) => this.#log.put({ number, json }, signal)))) continue
+      for (const revocation of revocations) this.#cache.add(revocation)
+      this.#services.redis.publish(this.#channel, Buffer.from(json))
+      return
+    }
+    throw new ServiceError('other servers kept storing their revocations first')
+  }
+
+  async #readOn(read: Read): Promise<void> {
+    for (;;) {
+      const last = this.#last
+      const { rows, more } = await read(last?.number ?? 0)
+      if (last && (rows[0]?.number !== last.number || rows[0].json !== last.json)) {
+        // It expired during a long outage, or the table was replaced.
+        this.#last = null
+        continue
+      }
+      for (const row of rows.slice(last ? 1 : 0)) this.#learn(row.json)
+      this.#last = rows.at(-1) ?? null
+      if (!more) return
+    }
+  }
+
+  #learn(json: string): void {
+    try {
+      for (const revocation of REVOCATIONS.parse(JSON.parse(json))) this.#cache.add(revocation)
+    } catch {
+      this.#services.logger.error('an unreadable revocation is ignored')
+    }
+  }
+
+  #call<T>(work: (abortSignal: AbortSignal) => Promise<T>): Promise<T> {
+    return callAborting(this.#services.dynamodb, DEADLINE_MS, work)
+  }
+}
