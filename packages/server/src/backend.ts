@@ -1,5 +1,6 @@
 import type { RequestHandler } from 'express'
 import type { Stores } from './ports.ts'
+import type { Records } from './records.ts'
 
 /** A room as this server hands it to another, or null if it has not loaded it. */
 export type HandOver = (room: string) => Uint8Array | null
@@ -13,7 +14,7 @@ export interface Membership {
 }
 
 /** Where a server keeps things: the embedded store, or a cluster's services. */
-export interface Backend extends Stores {
+export interface Backend extends Stores, Records {
   membership?: Membership
   close(): Promise<void>
 }

@@ -1,8 +1,11 @@
 import type { Logger } from 'pino'
 import type { Backend } from '../backend.ts'
-import type { Peers } from '../ports.ts'
+import { systemClock } from '../clock.ts'
+import { messageOf, StartError } from '../errors.ts'
+import type { Clock, Peers } from '../ports.ts'
 import { Database } from './database.ts'
 import { EmbeddedJournal } from './journal.ts'
+import { embeddedRecords } from './records.ts'
 
 const noPeers: Peers = {
   holders: async () => [],
@@ -12,9 +15,18 @@ const noPeers: Peers = {
 }
 
 /** Everything in one SQLite file, for one process. @throws StartError */
-export async function openEmbedded(dataDir: string, logger: Logger): Promise<Backend> {
+export async function openEmbedded(
+  dataDir: string,
+  logger: Logger,
+  clock: Pick<Clock, 'date'> = systemClock,
+): Promise<Backend> {
   const database = await Database.open(dataDir, logger)
+  const records = await embeddedRecords(database, clock).catch(async (cause) => {
+    await database.close()
+    throw new StartError(`the data folder ${dataDir} cannot be read: ${messageOf(cause)}`, { cause })
+  })
   return {
+    ...records,
     journal: new EmbeddedJournal(database),
     snapshots: {
       read: (room, known) => database.call('readSnapshot', room, known),

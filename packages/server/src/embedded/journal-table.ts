@@ -9,6 +9,8 @@ interface Rows {
 }
 
 export interface JournalTable {
+  /** Reads no further than it is asked to. */
+  payloads(room: string): Iterable<Uint8Array>
   reads: {
     readJournal(room: string, after: JournalId | null): JournalEntry[] | null
     journalHead(room: string): JournalId | null
@@ -55,6 +57,12 @@ export function journalTable(db: Sqlite, onRollback: (undo: () => void) => void)
   }
 
   return {
+    *payloads(room) {
+      for (const id of rooms.get(room)?.ids ?? []) {
+        for (const [payload] of select.all([JSON.stringify([id])]) as Array<[ArrayBuffer]>)
+          yield new Uint8Array(payload)
+      }
+    },
     reads: {
       readJournal(room, after) {
         const { ids, trimmed } = rooms.get(room) ?? { ids: [], trimmed: null }

@@ -9,6 +9,13 @@ export type Sqlite = Database.Database
 const MIGRATIONS = [
   `CREATE TABLE snapshots (room TEXT PRIMARY KEY, version INTEGER NOT NULL, bytes BLOB NOT NULL);
    CREATE TABLE journal (id INTEGER PRIMARY KEY, room TEXT NOT NULL, payload BLOB NOT NULL);`,
+  // A user's text is kept as JSON, since it may hold a NUL or half a surrogate pair.
+  `CREATE TABLE versions (room TEXT NOT NULL, generation INTEGER NOT NULL, id TEXT NOT NULL, name_json TEXT NOT NULL,
+     created_at INTEGER NOT NULL, size_bytes INTEGER NOT NULL, bytes BLOB NOT NULL, PRIMARY KEY (room, generation, id));
+   CREATE TABLE revocations (user_json TEXT, room TEXT, at INTEGER NOT NULL, PRIMARY KEY (user_json, room)) WITHOUT ROWID;
+   CREATE INDEX revocations_by_age ON revocations (at);
+   CREATE TABLE catalog (room TEXT PRIMARY KEY, generation INTEGER NOT NULL, deleted INTEGER NOT NULL,
+     size_bytes INTEGER NOT NULL, created_at INTEGER NOT NULL, updated_at INTEGER NOT NULL) WITHOUT ROWID;`,
 ]
 
 export function pragma(db: Sqlite, name: string): unknown {
@@ -25,6 +32,8 @@ function prepare(db: Sqlite): void {
   // FULL syncs the log at every commit; macOS needs `fullfsync` for a sync to reach the disk.
   db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
     PRAGMA journal_size_limit = ${16 * 2 ** 20}`)
+  // Always on: a room's earlier snapshots and entries were freed long before it is deleted.
+  db.exec('PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY')
   const migrations = MIGRATIONS.slice(format).map((sql, at) => `${sql} PRAGMA user_version = ${format + at + 1};`)
   db.exec(`BEGIN EXCLUSIVE; ${migrations.join('\n')} COMMIT`)
 }

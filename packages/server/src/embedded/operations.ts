@@ -1,10 +1,25 @@
 import { messageOf } from '../errors.ts'
+import { type CatalogTable, catalogTable } from './catalog-table.ts'
+import { type HoldTable, holdTable } from './hold-table.ts'
+import { type InventoryQuery, inventoryQuery } from './inventory-query.ts'
 import { type JournalTable, journalTable } from './journal-table.ts'
 import { pragma, type Sqlite } from './open.ts'
+import { type RevocationTable, revocationTable } from './revocation-table.ts'
 import { type SnapshotTable, snapshotTable } from './snapshot-table.ts'
+import { type VersionTable, versionTable } from './version-table.ts'
 
-type Reads = JournalTable['reads'] & SnapshotTable['reads'] & { pragma(name: string): unknown }
-type Writes = JournalTable['writes'] & SnapshotTable['writes']
+type Reads = JournalTable['reads'] &
+  SnapshotTable['reads'] &
+  VersionTable['reads'] &
+  RevocationTable['reads'] &
+  CatalogTable['reads'] &
+  InventoryQuery & { pragma(name: string): unknown }
+type Writes = JournalTable['writes'] &
+  SnapshotTable['writes'] &
+  VersionTable['writes'] &
+  RevocationTable['writes'] &
+  CatalogTable['writes'] &
+  HoldTable['writes']
 
 /** What the worker can be asked. */
 export type Operations = Reads & Writes
@@ -17,8 +32,28 @@ export function batchRunner(db: Sqlite): (requests: Request[]) => Reply[] {
   let undos: Array<() => void> = []
   const journal = journalTable(db, (undo) => undos.push(undo))
   const snapshots = snapshotTable(db)
-  const writes: Writes = { ...journal.writes, ...snapshots.writes }
-  const operations: Operations = { ...writes, ...journal.reads, ...snapshots.reads, pragma: (name) => pragma(db, name) }
+  const versions = versionTable(db)
+  const revocations = revocationTable(db)
+  const holds = holdTable(db)
+  const catalog = catalogTable(db)
+  const writes: Writes = {
+    ...journal.writes,
+    ...snapshots.writes,
+    ...versions.writes,
+    ...revocations.writes,
+    ...holds.writes,
+    ...catalog.writes,
+  }
+  const operations: Operations = {
+    ...writes,
+    ...journal.reads,
+    ...snapshots.reads,
+    ...versions.reads,
+    ...revocations.reads,
+    ...catalog.reads,
+    ...inventoryQuery(db, journal),
+    pragma: (name) => pragma(db, name),
+  }
 
   function run([name, ...args]: Request): Reply {
     return { value: (operations[name] as (...args: unknown[]) => unknown)(...args) }

@@ -2,12 +2,19 @@
 import { parentPort, workerData } from 'node:worker_threads'
 import { openDatabase } from './open.ts'
 import { batchRunner, type Request } from './operations.ts'
+import { Scrubber } from './scrubber.ts'
 
 const db = openDatabase(workerData as string)
 const runBatch = batchRunner(db)
+const scrubber = new Scrubber(db)
 
 parentPort?.on('message', (requests: Request[] | 'close') => {
-  if (requests !== 'close') return parentPort?.postMessage(runBatch(requests))
+  if (requests !== 'close') {
+    parentPort?.postMessage(runBatch(requests))
+    scrubber.after(requests)
+    return
+  }
+  scrubber.flush()
   db.close()
   parentPort?.close()
 })

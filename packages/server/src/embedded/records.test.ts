@@ -1,0 +1,72 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { tempDir } from '@symphony/testkit'
+import Sqlite from 'libsql'
+import { pino } from 'pino'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { encodeSnapshot } from '../durability/snapshot-format.ts'
+import { catalogContract } from '../testing/contracts/catalog.ts'
+import { inventoryContract } from '../testing/contracts/inventory.ts'
+import { revocationsContract } from '../testing/contracts/revocations.ts'
+import { versionsContract } from '../testing/contracts/versions.ts'
+import { openEmbedded } from './backend.ts'
+
+async function open(folder = tempDir(), clock = undefined) {
+  const backend = await openEmbedded(folder, pino({ enabled: false }), clock)
+  onTestFinished(() => backend.close())
+  return backend
+}
+
+describe('inventory', () => inventoryContract(open))
+describe('versions', () => versionsContract(async () => (await open()).versions))
+
+describe('revocations', () => {
+  async function setUp() {
+    const folder = tempDir()
+    const first = await open(folder)
+    const another = () => first.close().then(async () => (await open(folder)).revocations)
+    return { revocations: first.revocations, another }
+  }
+  revocationsContract(setUp, { shared: false })
+})
+
+describe('catalog', () => {
+  catalogContract(async () => {
+    let now = Date.now()
+    const { catalog } = await open(tempDir(), { date: () => now })
+    return { catalog, age: (ms) => (now += ms) }
+  })
+})
+
+test('P6: erased content leaves the files while the server runs', async () => {
+  const folder = tempDir()
+  const { journal, snapshots, versions } = await open(folder)
+  const words = ['old snapshot', 'last snapshot', 'an edit', 'a version', 'its name']
+  const found = () =>
+    words.filter((word) => readdirSync(folder).some((f) => readFileSync(join(folder, f)).includes(word)))
+  const bytesOf = (word) => Buffer.from(word.repeat(5000))
+  const first = await snapshots.write('room', bytesOf('old snapshot'), null)
+  const last = await snapshots.write('room', bytesOf('last snapshot'), first)
+  await journal.append('room', Buffer.from('an edit'))
+  const info = { id: 'a', name: 'its name', createdAt: 1, sizeBytes: 1 }
+  await versions.write({ room: 'room', generation: 0 }, info, bytesOf('a version'))
+  expect(found()).toEqual(words)
+
+  const tombstone = { generation: 1, deleted: true, createdAt: 0, updatedAt: 0, state: new Uint8Array(), parked: [] }
+  await snapshots.write('room', encodeSnapshot(tombstone), last)
+  await journal.release('room', (await journal.check('room')).head)
+  await versions.eraseBefore({ room: 'room', generation: 1 })
+  await expect.poll(found, { timeout: 10_000 }).toEqual([])
+})
+
+test('P1: a folder of the first format keeps its rooms and gains the new tables', async () => {
+  const folder = tempDir()
+  const db = new Sqlite(join(folder, 'symphony.db'))
+  db.exec(`CREATE TABLE snapshots (room TEXT PRIMARY KEY, version INTEGER NOT NULL, bytes BLOB NOT NULL);
+    CREATE TABLE journal (id INTEGER PRIMARY KEY, room TEXT NOT NULL, payload BLOB NOT NULL);
+    INSERT INTO snapshots VALUES ('old', 1, zeroblob(100)); PRAGMA user_version = 1`)
+  db.close()
+  const { inventory, versions } = await open(folder)
+  expect((await inventory.list({ prefix: '', cursor: null, limit: 9 })).items).toEqual(['old'])
+  expect(await versions.read({ room: 'old', generation: 0 }, 'a')).toBeNull()
+})
