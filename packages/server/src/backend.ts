@@ -7,6 +7,8 @@ export type HandOver = (room: string) => Uint8Array | null
 
 /** A server's part in a cluster. */
 export interface Membership {
+  /** Made at this server's start, and never used again. */
+  readonly id: string
   /** Answers the other servers, on the internal port. */
   routes(handOver: HandOver): RequestHandler
   /** Tells them where this server is. @throws StartError */

@@ -1,0 +1,151 @@
+import { tempDir } from '@symphony/testkit'
+import { pino } from 'pino'
+import { expect, onTestFinished, test } from 'vitest'
+import { sleep } from '../clock.ts'
+import { openEmbedded } from '../embedded/backend.ts'
+import { ServiceError } from '../errors.ts'
+import { bench } from '../testing/bench.ts'
+import { allPages } from '../testing/contracts/pages.ts'
+import { BATCH, startCatalogFeed } from './feed.ts'
+import { MAX_PENDING_RECORDS } from './pending-records.ts'
+
+/** Rooms on a virtual clock. `list` plays the reports that got through into a real catalog. */
+function start() {
+  const world = bench()
+  const link = { state: 'up', reports: [] }
+  async function write(report) {
+    if (link.state === 'silent') await new Promise(() => {})
+    await sleep(world.clock, 5)
+    if (link.state !== 'down') link.reports.push(report)
+    if (link.state !== 'up') throw new ServiceError('the catalog is down')
+  }
+  const feed = startCatalogFeed(world.hub, { write }, 'server')
+  let opened = null
+  async function list() {
+    opened ??= await openEmbedded(tempDir(), pino({ enabled: false }))
+    onTestFinished(() => opened.close())
+    for (const report of link.reports.splice(0)) await opened.catalog.write(report)
+    return allPages((page) => opened.catalog.list({ ...page, prefix: '' }), 1000)
+  }
+  async function edit(room) {
+    const client = await world.join(room)
+    client.type('hello')
+    return client
+  }
+  const told = (part) => link.reports.flatMap((report) => report[part])
+  return { world, clock: world.clock, events: world.hub.context.events, link, feed, list, edit, told }
+}
+
+const facts = (room, generation = 0, updatedAt = 1) => ({ room, generation, sizeBytes: 1, createdAt: 1, updatedAt })
+
+test('a room is listed within 2 s of its first edit, and one that was only joined is not', async () => {
+  const { world, clock, list, edit } = start()
+  await world.join('joined')
+  await world.join('edited')
+  await clock.advance(3000)
+  await edit('edited')
+  const at = clock.date()
+  await clock.advance(2000)
+  const [room, ...others] = await list()
+  expect([room, others]).toMatchObject([{ id: 'edited', connections: 2, createdAt: at, updatedAt: at }, []])
+  expect(room.sizeBytes).toBeGreaterThan('hello'.length)
+})
+
+test('P7: a busy room is recorded once a second, and quiet ones not at all', async () => {
+  const { clock, link, edit, told } = start()
+  const [busy] = [await edit('busy'), await edit('quiet')]
+  await clock.advance(60_000)
+  link.reports.length = 0
+  for (let edits = 0; edits < 100; edits++) {
+    busy.type('x')
+    await clock.advance(30)
+  }
+  expect([link.reports.length, told('holds')]).toEqual([3, []])
+  expect(told('rooms').map(({ room }) => room)).toEqual(['busy', 'busy', 'busy'])
+})
+
+test('a room that is loaded is recorded again, however briefly it stays', async () => {
+  const { world, clock, link, list, edit, told } = start()
+  ;(await edit('room')).leave()
+  await clock.advance(30_000)
+  expect(told('holds').at(-1)).toEqual({ room: 'room', connections: null })
+  const { createdAt, updatedAt } = told('rooms').at(-1)
+  link.reports.length = 0
+  void world.hub.registry.hold('room', { lingerMs: 0 }).then((hold) => hold.release())
+  await clock.advance(2000)
+  expect([await list(), world.hub.registry.size]).toMatchObject([[{ id: 'room', createdAt, updatedAt }], 0])
+})
+
+test.each(['down', 'losing answers'])('the list catches up after the catalog was %s', async (state) => {
+  const { world, clock, events, link, list, edit } = start()
+  const [leaver] = [await edit('left'), await edit('stayed')]
+  events.emit('checkpointed', facts('deleted'))
+  await clock.advance(2000)
+  link.state = state
+  leaver.leave()
+  events.emit('deleted', 'deleted', 1)
+  await world.join('stayed')
+  ;(await edit('came and went')).leave()
+  await clock.advance(60_000)
+  link.state = 'up'
+  await clock.advance(2000)
+  const listed = (await list()).map(({ id, connections }) => `${id}: ${connections}`)
+  expect([listed, world.failures]).toEqual([['came and went: 0', 'left: 0', 'stayed: 2'], []])
+})
+
+test('holds that did not change are told again after an outage, in bounded batches', async () => {
+  const { world, clock, link, told } = start()
+  for (let room = 0; room < BATCH + 10; room++) world.connect(`room ${room}`)
+  await clock.advance(2500)
+  Object.assign(link, { state: 'down', reports: [] })
+  await clock.advance(1000)
+  link.state = 'up'
+  await clock.advance(1000)
+  expect(link.reports.map(({ holds }) => holds.length)).toEqual([BATCH, 10])
+  expect(new Set(told('holds').map(({ room }) => room)).size).toBe(BATCH + 10)
+})
+
+test('P6: of what waits, the newest generation is reported, in whatever order it came', async () => {
+  const { clock, events, list } = start()
+  events.emit('deleted', 'gone', 1)
+  events.emit('checkpointed', facts('gone', 0, clock.date() + 1))
+  events.emit('checkpointed', facts('back', 1))
+  events.emit('deleted', 'back', 1)
+  await clock.advance(2000)
+  expect(await list()).toMatchObject([{ id: 'back' }])
+})
+
+test('P7: an outage keeps a bounded number of records, and deletions beyond them', async () => {
+  const { clock, events, link, told } = start()
+  link.state = 'down'
+  for (let room = 0; room < MAX_PENDING_RECORDS + 100; room++) events.emit('checkpointed', facts(`room ${room}`))
+  events.emit('deleted', 'deleted', 1)
+  await clock.advance(5500)
+  link.state = 'up'
+  await clock.advance(2000)
+  expect(told('rooms').length).toBe(MAX_PENDING_RECORDS + 1)
+  expect(told('rooms').at(-1)).toMatchObject({ room: 'deleted', deleted: true })
+  expect(Math.max(...link.reports.map(({ rooms }) => rooms.length))).toBe(BATCH)
+})
+
+test('stopping reports the last edits, takes the connections away, and leaves nothing running', async () => {
+  const { clock, link, feed, list, edit } = start()
+  await edit('early')
+  await clock.advance(1500)
+  await edit('late')
+  await Promise.all([feed.stop(), clock.advance(100)])
+  expect((await list()).map(({ id, connections }) => `${id}: ${connections}`)).toEqual(['early: 0', 'late: 0'])
+  await clock.advance(5000)
+  expect(link.reports).toEqual([])
+})
+
+test('P7: a silent catalog holds up neither saving nor stopping', async () => {
+  const { clock, link, feed, edit } = start()
+  link.state = 'silent'
+  await clock.advance(1500)
+  const client = await edit('room')
+  let stopped = false
+  void feed.stop().then(() => (stopped = true))
+  await clock.advance(2001)
+  expect([client.saved, stopped]).toEqual([1, true])
+})

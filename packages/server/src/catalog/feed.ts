@@ -1,0 +1,94 @@
+import { every, within } from '../clock.ts'
+import { ServiceError } from '../errors.ts'
+import type { RoomFacts } from '../events.ts'
+import type { Catalog } from '../records.ts'
+import type { Hub } from '../room/hub.ts'
+import { Holds } from './holds.ts'
+import { PendingRecords } from './pending-records.ts'
+
+const REPORT_MS = 1000
+/** Of rooms, and of holds, in one report. */
+export const BATCH = 500
+/** Well short of the time after which the catalog counts a server as gone. */
+const SILENCE_MS = 10_000
+const STOP_MS = 2000
+
+/** Keeps the catalog level with this server's rooms. An edit costs one entry in a set. */
+export function startCatalogFeed(hub: Hub, catalog: Catalog, serverId: string): { stop(): Promise<void> } {
+  const { clock, events } = hub.context
+  const records = new PendingRecords()
+  const holds = new Holds(hub.registry)
+  const edited = new Set<string>()
+  let state: 'running' | 'leaving' | 'stopped' = 'running'
+  let reporting: Promise<void> | null = null
+  let stopping: Promise<void> | undefined
+  let reportedAt = clock.now()
+
+  function record(room: string): void {
+    const replica = hub.registry.peek(room)?.replica
+    if (replica?.exists) records.add({ ...replica.facts, deleted: false })
+  }
+
+  /** Tells whether more may be waiting. */
+  async function writeBatch(): Promise<boolean> {
+    const leaving = state === 'leaving'
+    const batch = { rooms: records.oldest(BATCH), holds: leaving ? [] : holds.take(BATCH) }
+    try {
+      await catalog.write({ server: { id: serverId, leaving }, ...batch })
+    } catch (error) {
+      holds.retell(batch.holds)
+      if (!(error instanceof ServiceError)) events.emit('failed', null, error)
+      return false
+    }
+    records.written(batch.rooms)
+    if (clock.now() - reportedAt > SILENCE_MS) holds.retell([])
+    reportedAt = clock.now()
+    return batch.rooms.length === BATCH || batch.holds.length === BATCH
+  }
+
+  /** Even with no news, since a report is what keeps this server's connections counted. */
+  async function report(): Promise<void> {
+    for (const room of edited) record(room)
+    edited.clear()
+    for (let more = true; more && state !== 'stopped'; ) more = await writeBatch()
+  }
+
+  const onEdited = (room: string): unknown => edited.add(room)
+  const onCheckpointed = (facts: RoomFacts): void => records.add({ ...facts, deleted: false })
+
+  function onDeleted(room: string, generation: number): void {
+    records.add({ room, generation, deleted: true, sizeBytes: 0, createdAt: 0, updatedAt: clock.date() })
+  }
+
+  function onUnloaded(room: string): void {
+    edited.delete(room)
+    holds.release(room)
+  }
+
+  function listen(turn: 'on' | 'off'): void {
+    // A loaded room is recorded at once, as it may be gone again before the next report.
+    events[turn]('loaded', record)
+    events[turn]('edited', onEdited)
+    events[turn]('checkpointed', onCheckpointed)
+    events[turn]('deleted', onDeleted)
+    events[turn]('unloaded', onUnloaded)
+  }
+
+  listen('on')
+  const stopReporting = every(clock, REPORT_MS, () => {
+    reporting ??= report().finally(() => {
+      reporting = null
+    })
+  })
+
+  async function leave(): Promise<void> {
+    state = 'leaving'
+    stopReporting()
+    listen('off')
+    // One at a time, or an earlier report could land after the last and bring the server back.
+    await within(clock, STOP_MS, Promise.resolve(reporting).then(report), () => {})
+    state = 'stopped'
+  }
+
+  return { stop: () => (stopping ??= leave()) }
+}

@@ -1,0 +1,32 @@
+import type { RoomRecord } from '../records.ts'
+
+/** Past this many, a room is left out, and is recorded when it is next loaded. */
+export const MAX_PENDING_RECORDS = 50_000
+
+/** The catalog's own order. */
+function replaces(record: RoomRecord, known: RoomRecord): boolean {
+  if (record.generation !== known.generation) return record.generation > known.generation
+  return record.deleted === known.deleted ? record.updatedAt >= known.updatedAt : known.deleted
+}
+
+/** The latest record of each room that the catalog has not yet confirmed. */
+export class PendingRecords {
+  readonly #records = new Map<string, RoomRecord>()
+
+  add(record: RoomRecord): void {
+    const known = this.#records.get(record.room)
+    // Nothing would make up for a lost tombstone, so they have room of their own.
+    const limit = record.deleted ? 2 * MAX_PENDING_RECORDS : MAX_PENDING_RECORDS
+    if (known ? replaces(record, known) : this.#records.size < limit) this.#records.set(record.room, record)
+  }
+
+  oldest(limit: number): RoomRecord[] {
+    const batch: RoomRecord[] = []
+    for (const record of this.#records.values()) if (batch.push(record) === limit) break
+    return batch
+  }
+
+  written(batch: readonly RoomRecord[]): void {
+    for (const record of batch) if (this.#records.get(record.room) === record) this.#records.delete(record.room)
+  }
+}
