@@ -55,7 +55,11 @@ export function createProgram(): Command {
   const token = program
     .command('token')
     .requiredOption('--user <id>', 'whom it is for')
-    .option('--room <pattern[=read]...>', 'a name, or a prefix and *; write access unless =read or =none follows')
+    .option(
+      '--room <pattern[=read]>',
+      'a name, or a prefix and *; write access unless =read or =none follows; repeatable',
+      (room: string, rooms: string[] = []) => [...rooms, room],
+    )
     .option('--info <json>', 'what the others in a room are shown, such as {"name":"Ada"}')
     .option('--admin', 'open every room, and the HTTP API')
     .option('--ttl <time>', 'how long it lasts, up to 24h', '1h')

@@ -20,6 +20,9 @@ async function refusal(args: string[], env: NodeJS.ProcessEnv = {}) {
 describe('the start stops with one line', () => {
   test.each([
     [['serve'], { SYMPHONY_AUTH: '' }, 'SYMPHONY_AUTH=off'],
+    [['serve'], { SYMPHONY_WEBHOOK_URL: 'http://127.0.0.1/hooks' }, 'need SYMPHONY_WEBHOOK_SECRET'],
+    [['dev'], { SYMPHONY_WEBHOOK_SECRET: 'whsec_c2VjcmV0' }, 'need SYMPHONY_WEBHOOK_URL'],
+    [['serve'], { SYMPHONY_POSTGRES_URL: 'postgres://127.0.0.1/rooms' }, 'a cluster also needs SYMPHONY_REDIS_URL'],
     [['serve'], { SYMPHONY_PORT: 'http' }, 'SYMPHONY_PORT needs a whole number'],
     [['serve', '--max-document-bytes', 'lots'], {}, '--max-document-bytes needs a size'],
     [['serve', '--prot', '1'], {}, "unknown option '--prot'"],

@@ -2,6 +2,7 @@ import { SymphonyError } from '@symphony/node'
 import { CommandError } from '../command-error.ts'
 
 const REFUSALS = ['bad_token', 'token_expired', 'forbidden']
+const OUTAGES = ['unreachable', 'timeout', 'restarting', 'bad_response']
 const FULL_DISK = ['ENOSPC', 'EDQUOT', 'EROFS']
 
 const isSystemError = (error: unknown): error is NodeJS.ErrnoException => error instanceof Error && 'syscall' in error
@@ -23,7 +24,7 @@ export function isFatal(error: unknown): boolean {
 
 /** Whether the server, rather than the room, may be to blame. */
 export function isOutage(error: unknown): boolean {
-  return error instanceof SymphonyError && ['unreachable', 'bad_response', 'not_found'].includes(error.code)
+  return error instanceof SymphonyError && OUTAGES.includes(error.code)
 }
 
 /** For a step without which the command cannot go on. */
