@@ -1,8 +1,10 @@
+import { randomUUID } from 'node:crypto'
 import { createServer } from 'node:http'
 import type { Socket } from 'node:net'
 import { createGate } from './access/gate.ts'
 import { createApi } from './api/router.ts'
 import type { Backend } from './backend.ts'
+import { startCatalogFeed } from './catalog/feed.ts'
 import { systemClock } from './clock.ts'
 import { createContext } from './context.ts'
 import { openEmbedded } from './embedded/backend.ts'
@@ -14,6 +16,8 @@ import { createMetrics } from './metrics.ts'
 import { type Config, configFrom, type ServerOptions } from './options.ts'
 import { Hub } from './room/hub.ts'
 import { SocketServer } from './socket/upgrade.ts'
+import { checkWebhook } from './webhooks/target.ts'
+import { startWebhooks } from './webhooks/webhooks.ts'
 
 export interface SymphonyServer {
   /** Such as `ws://127.0.0.1:4400`. */
@@ -36,11 +40,14 @@ async function openBackend(config: Config): Promise<Backend> {
 export async function startServer(options: ServerOptions): Promise<SymphonyServer> {
   const config = configFrom(options)
   const { host, logger } = config
+  if (config.webhook) checkWebhook(config.webhook)
   const backend = await openBackend(config)
   const context = createContext(backend, systemClock, config.limits, config.timings)
   logEvents(context, logger)
   const gate = createGate({ ...config, revocations: backend.revocations, clock: systemClock })
   const hub = new Hub(context, gate)
+  const feed = backend.catalog && startCatalogFeed(hub, backend.catalog, backend.membership?.id ?? randomUUID())
+  const webhooks = config.webhook && startWebhooks(context, config.webhook, logger)
   const metrics = createMetrics(hub)
   const sockets = new SocketServer(hub)
   const internal = createServer(createInternalApp(hub, metrics.registry, backend.membership))
@@ -53,6 +60,7 @@ export async function startServer(options: ServerOptions): Promise<SymphonyServe
     hub.stop()
     sockets.stop()
     metrics.stop()
+    await Promise.all([feed?.stop(), webhooks?.stop()])
     // Other servers may ask for a room for as long as the lease stands.
     await Promise.all([shut(http), backend.close().finally(() => shut(internal))])
   }
