@@ -11,6 +11,11 @@ import type { Transport } from './transport/transport.ts'
 import { type WebSocketClass, webSocketTransport } from './transport/websocket.ts'
 
 export interface ClientOptions {
+  /**
+   * A token, or a function that gives a fresh one for a room and is called again before that expires.
+   * If it throws, it is tried again. If it gives null, the room closes.
+   */
+  token?: string | ((roomId: string) => string | null | Promise<string | null>)
   /** How to reach the server. Both values use a WebSocket. */
   transport?: 'auto' | 'websocket'
   /** For platforms without a global one, such as Node 20: pass the class from the `ws` package. */
@@ -34,6 +39,9 @@ export class SymphonyClient {
   constructor(url: string | URL, options: ClientOptions = {}) {
     this.#url = serverUrl(url)
     this.#options = options
+    if (!['undefined', 'string', 'function'].includes(typeof options.token)) {
+      throw new SymphonyError('invalid_argument', 'The token must be a string or a function.')
+    }
     if (![undefined, 'auto', 'websocket'].includes(options.transport)) {
       throw new SymphonyError('invalid_argument', 'The transport must be "auto" or "websocket".')
     }
@@ -45,7 +53,13 @@ export class SymphonyClient {
     const presence = checkedPresence(options.presence ?? {})
     let stay = this.#stays.get(name)
     if (!stay) {
-      const session = new Session(this.#transport(name), options.initial ? initialUpdate(options.initial) : null)
+      const { token } = this.#options
+      const initial = options.initial ? initialUpdate(options.initial) : null
+      const session = new Session(
+        this.#transport(name),
+        initial,
+        typeof token === 'function' ? () => token(name) : token,
+      )
       stay = new Stay(name, session, () => this.#stays.delete(name))
       this.#stays.set(name, stay)
     }

@@ -37,7 +37,7 @@ test.each([1012, 1013])('the first retry after %i is spread over seconds', async
   expect(retryDelay(lines, code)).toBe(2700)
 })
 
-test.each([1000, 1001, 1011, 4501, 4999])('close code %i is retried', async (code) => {
+test.each([1000, 1001, 1011, 4999])('close code %i is retried', async (code) => {
   const { room, line, lines } = await fakeRoom()
   line.accept()
   retryDelay(lines, code)
@@ -52,6 +52,7 @@ test.each([
   [4403, 'forbidden'],
   [4410, 'room_deleted'],
   [4413, 'over_limit'],
+  [4501, 'token_expired'],
 ])('P7: close code %i ends the room with %s and leaves no timer', async (closeCode, code) => {
   const { room, line, errors } = await fakeRoom()
   room.newMap('m').set('a', 1)

@@ -1,22 +1,25 @@
 import { CloseCode, KEEPALIVE_MS } from '@symphony/protocol'
+import { retryWithinMs } from './backoff.ts'
 import { Signal } from './emitter.ts'
 import { SymphonyError, type SymphonyErrorCode } from './errors.ts'
+import type { Tokens } from './tokens.ts'
 import type { Line, Transport } from './transport/transport.ts'
 
 export type Status = 'connecting' | 'connected' | 'reconnecting' | 'closed'
 
 const OPEN_TIMEOUT_MS = 10_000
 const SILENCE_MS = 2.5 * KEEPALIVE_MS
-const FIRST_RETRY_MS = 250
-const LONGEST_RETRY_MS = 5_000
 /** A server that restarts or is busy closes many clients at once, and they must not all return at once. */
 const CROWD_RETRY_MS = 3_000
 /** A server that accepts and then drops at once must not be called in a hot loop. */
 const STABLE_AFTER_MS = 10_000
+/** A revocation also refuses the tokens issued in the rest of its second. */
+const AFTER_REVOCATION_MS = 1_000
 
 const FINAL_CLOSES: Record<number, [SymphonyErrorCode, string]> = {
   [CloseCode.malformed]: ['malformed', 'The server could not read a message'],
   [CloseCode.badToken]: ['bad_token', 'The server needs a valid token'],
+  [CloseCode.tokenExpired]: ['token_expired', 'The token cannot be renewed'],
   [CloseCode.forbidden]: ['forbidden', 'There is no access to the room'],
   [CloseCode.deleted]: ['room_deleted', 'The room was deleted'],
   [CloseCode.overLimit]: ['over_limit', 'A limit of the server was passed'],
@@ -31,12 +34,14 @@ export interface Conversation {
 
 export interface ConnectionOptions {
   transport: Transport
+  tokens: Tokens
   converse(line: Line): Conversation
   /** The server closed the room for good, or the platform refuses its address. */
   refused(error: SymphonyError): void
 }
 
 type State =
+  /** For its time to come, then for a token. */
   | { name: 'waiting' }
   | { name: 'opening'; line: Line }
   | { name: 'syncing'; line: Line; conversation: Conversation }
@@ -55,6 +60,8 @@ export class Connection {
   #retries = 0
   /** Lines lost since one synced. */
   #failures = 0
+  /** A token was refused since a line last synced. */
+  #wasRefused = false
 
   constructor(options: ConnectionOptions) {
     this.#options = options
@@ -67,18 +74,20 @@ export class Connection {
     if (this.#state.name !== 'syncing') return
     this.#state = { ...this.#state, name: 'live', since: Date.now() }
     this.#failures = 0
+    this.#wasRefused = false
     this.status.set('connected')
   }
 
   /** Gives up the current line and tries another after a while. */
-  retry(atLeastWithinMs = 0): void {
+  retry(atLeastWithinMs = 0, afterMs = 0): void {
     const state = this.#state
     if (!('line' in state)) return
     if (state.name !== 'live') this.#failures++
     else if (Date.now() - state.since >= STABLE_AFTER_MS) this.#retries = 0
-    const withinMs = Math.max(atLeastWithinMs, Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#retries++))
+    const withinMs = Math.max(atLeastWithinMs, retryWithinMs(this.#retries++))
 
-    this.#enter({ name: 'waiting' }, Math.random() * withinMs, () => this.#open())
+    this.#options.tokens.cancel()
+    this.#enter({ name: 'waiting' }, afterMs + Math.random() * withinMs, () => this.#open())
     state.line.abort()
     if ('conversation' in state) state.conversation.end()
     // Ending the conversation runs the app's listeners, which may have left the room.
@@ -88,6 +97,7 @@ export class Connection {
   close(): void {
     const state = this.#state
     clearTimeout(this.#timer)
+    this.#options.tokens.cancel()
     this.#state = { name: 'closed' }
     if ('line' in state) state.line.close()
     if ('conversation' in state) state.conversation.end()
@@ -101,7 +111,10 @@ export class Connection {
   }
 
   #open(): void {
-    if (this.#state.name !== 'waiting') return
+    if (this.#state.name === 'waiting') this.#options.tokens.ensure(() => this.#dial())
+  }
+
+  #dial(): void {
     try {
       const line: Line = this.#options.transport(
         {
@@ -139,7 +152,17 @@ export class Connection {
 
   #closed(code: number, reason: string): void {
     const final = FINAL_CLOSES[code]
-    if (final) this.#options.refused(new SymphonyError(final[0], reason ? `${final[1]}: ${reason}` : `${final[1]}.`))
+    if (this.#triesFreshToken(code)) this.retry(0, code === CloseCode.forbidden ? AFTER_REVOCATION_MS : 0)
+    else if (final)
+      this.#options.refused(new SymphonyError(final[0], reason ? `${final[1]}: ${reason}` : `${final[1]}.`))
     else this.retry(code === CloseCode.restarting || code === CloseCode.tryLater ? CROWD_RETRY_MS : 0)
+  }
+
+  /** An expired token is always replaced, and a refused one once. */
+  #triesFreshToken(code: number): boolean {
+    if (code === CloseCode.tokenExpired) return this.#options.tokens.discard()
+    if (this.#wasRefused || (code !== CloseCode.badToken && code !== CloseCode.forbidden)) return false
+    this.#wasRefused = true
+    return this.#options.tokens.discard()
   }
 }

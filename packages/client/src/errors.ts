@@ -14,10 +14,13 @@ export type SymphonyErrorCode =
   // Something was dropped, and the room stays open.
   | 'read_only'
   | 'event_rate'
+  | 'token_failed'
   | 'bad_server_message'
   // The room closed for good.
   | 'malformed'
+  | 'no_token'
   | 'bad_token'
+  | 'token_expired'
   | 'forbidden'
   | 'room_deleted'
   | 'over_limit'

@@ -8,6 +8,7 @@ import { Presence, type User } from './presence.ts'
 import { type SaveStatus, Saves } from './saves.ts'
 import { followsRemoteChange } from './shared/transactions.ts'
 import { FROM_SERVER, Sync, type SyncHost } from './sync.ts'
+import { type TokenSource, Tokens } from './tokens.ts'
 import type { Transport } from './transport/transport.ts'
 
 /** A broadcast event. `clientId` and `user` are null for one that the app's backend sent. */
@@ -50,27 +51,32 @@ export class Session<P, E> implements SyncHost {
   readonly #errors = new Emitter<SymphonyError>()
   /** Anything that a promise may be waiting for has happened. */
   readonly #progress = new Emitter<void>()
+  readonly #tokens: Tokens
   #sync: Sync | null = null
   #initial: Uint8Array | null
   #generation: number | null = null
   #loaded = false
   #closedBy: SymphonyError | null = null
 
-  constructor(transport: Transport, initial: Uint8Array | null) {
+  constructor(transport: Transport, initial: Uint8Array | null, token?: TokenSource) {
     this.#initial = initial
     guardListeners(this.doc)
+    const report = (error: SymphonyError) => this.#errors.emit(error)
+    const refused = (error: SymphonyError) => this.close(error)
+    this.#tokens = new Tokens(token, { report, refused })
     this.presence = new Presence(this.doc, {
       maxBytes: () => this.limits.presenceBytes,
       changed: () => this.#sync?.sendPresence(),
-      report: (error) => this.#errors.emit(error),
+      report,
     })
     this.connection = new Connection({
       transport,
+      tokens: this.#tokens,
       converse: (line) => {
         this.#sync = new Sync(this, line)
         return this.#sync
       },
-      refused: (error) => this.close(error),
+      refused,
     })
     this.topics = {
       others: this.presence.others,
@@ -92,7 +98,8 @@ export class Session<P, E> implements SyncHost {
 
   hello(): Hello {
     const { clientId } = this.presence.self.value
-    return { type: 'hello', token: null, clientId, generation: this.#generation, initial: this.#initial }
+    const token = this.#tokens.current
+    return { type: 'hello', token, clientId, generation: this.#generation, initial: this.#initial }
   }
 
   heard(message: ServerMessage): void {
@@ -101,6 +108,7 @@ export class Session<P, E> implements SyncHost {
         this.#generation = message.generation
         this.#initial = null
         this.limits = message.limits
+        this.#tokens.renew(message.expiresInMs, (token) => this.#sync?.sendToken(token))
         this.presence.identify(message)
         this.#refresh()
         break

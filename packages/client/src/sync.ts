@@ -95,6 +95,10 @@ export class Sync implements Conversation {
     this.#queueFlush()
   }
 
+  sendToken(token: string): void {
+    this.#send({ type: 'token', token })
+  }
+
   /** Says whether the event went out. */
   sendEvent(json: Uint8Array): boolean {
     if (this.#line.queuedBytes > MAX_QUEUED_BYTES) return false

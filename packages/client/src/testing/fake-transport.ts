@@ -67,13 +67,13 @@ class FakeLine {
   }
 }
 
-export async function fakeRoom(initial = null) {
+export async function fakeRoom(initial = null, token = undefined) {
   const lines = []
   const transport = (handlers, failures) => {
     lines.push(new FakeLine(handlers, failures))
     return lines.at(-1)
   }
-  const stay = new Stay('room', new Session(transport, initial), () => {})
+  const stay = new Stay('room', new Session(transport, initial, token), () => {})
   stay.enter({})
   const errors = []
   stay.room.subscribe('error', (error) => errors.push(error.code))

@@ -1,0 +1,87 @@
+import { retryWithinMs } from './backoff.ts'
+import { SymphonyError } from './errors.ts'
+
+/** A token, or a way to get a fresh one. */
+export type TokenSource = string | (() => string | null | Promise<string | null>)
+
+const FETCH_TIMEOUT_MS = 30_000
+/** A hidden tab's timers can be a minute late. */
+const RENEW_AHEAD_MS = 120_000
+/** For a function that keeps giving a token at the end of its life. */
+const SOONEST_RENEWAL_MS = 200
+
+export interface TokensHost {
+  /** The function failed, and will be called again. */
+  report(error: SymphonyError): void
+  refused(error: SymphonyError): void
+}
+
+/** One room's token. It is kept across lines, so that a server's restart sends no crowd to the app's backend. */
+export class Tokens {
+  current: string | null
+  readonly #fetch: Exclude<TokenSource, string> | null
+  readonly #host: TokensHost
+  #timer: ReturnType<typeof setTimeout> | undefined
+  /** Only the answer to the latest call counts. */
+  #call = 0
+
+  constructor(source: TokenSource | undefined, host: TokensHost) {
+    this.current = typeof source === 'string' ? source : null
+    this.#fetch = typeof source === 'function' ? source : null
+    this.#host = host
+  }
+
+  /** Calls `ready` once there is a token, and at once if there is no getting one. */
+  ensure(ready: () => void): void {
+    if (this.current || !this.#fetch) ready()
+    else this.#obtain(ready)
+  }
+
+  /** Gets the next token in good time before the current one ends. */
+  renew(expiresInMs: number | null, send: (token: string) => void): void {
+    if (!this.#fetch || expiresInMs === null) return
+    const delayMs = Math.max(SOONEST_RENEWAL_MS, expiresInMs / 2, expiresInMs - RENEW_AHEAD_MS)
+    this.#after(delayMs, () => this.#obtain(send))
+  }
+
+  /** Gives up a token that the server refused. Says whether there can be another. */
+  discard(): boolean {
+    this.current = null
+    return this.#fetch !== null
+  }
+
+  cancel(): void {
+    clearTimeout(this.#timer)
+    this.#call++
+  }
+
+  #after(delayMs: number, action: () => void): void {
+    this.cancel()
+    this.#timer = setTimeout(action, delayMs)
+  }
+
+  async #obtain(use: (token: string) => void, failures = 0): Promise<void> {
+    const fail = (cause: unknown) => {
+      this.#after(retryWithinMs(failures) * (0.5 + Math.random() / 2), () => this.#obtain(use, failures + 1))
+      if (failures > 0) return
+      this.#host.report(new SymphonyError('token_failed', 'The token function failed. Trying again.', { cause }))
+    }
+    this.#after(FETCH_TIMEOUT_MS, () => fail(new Error('It did not answer in time.')))
+    const call = this.#call
+    let token: unknown
+    try {
+      token = await this.#fetch?.()
+    } catch (cause) {
+      if (call === this.#call) fail(cause)
+      return
+    }
+    if (call !== this.#call) return
+    this.cancel()
+    if (token === null) this.#host.refused(new SymphonyError('no_token', 'The token function gave null.'))
+    else if (!token || typeof token !== 'string') fail(new TypeError('It must give a token or null.'))
+    else {
+      this.current = token
+      use(token)
+    }
+  }
+}
