@@ -1,0 +1,43 @@
+// What an app's backend does, over plain HTTP, so that tests see statuses as they are.
+import { createHmac } from 'node:crypto'
+import * as Y from 'yjs'
+
+export const WITH_TOKENS = { servers: 2, env: { SYMPHONY_AUTH: 'on' } }
+
+export function backendOf({ secret }: { secret: string }) {
+  function token(user: string, claims: object = { rooms: { '*': 'write' } }) {
+    const iat = Math.floor(Date.now() / 1000)
+    const parts = [{ alg: 'HS256' }, { sub: user, iat, exp: iat + 3600, ...claims }]
+    const signed = parts.map((part) => Buffer.from(JSON.stringify(part)).toString('base64url')).join('.')
+    return `${signed}.${createHmac('sha256', secret).update(signed).digest('base64url')}`
+  }
+
+  async function call({ httpUrl }: { httpUrl: string }, method: string, path: string, content?: object) {
+    const isUpdate = content instanceof Uint8Array
+    const response = await fetch(`${httpUrl}/api${path}`, {
+      method,
+      headers: {
+        authorization: `Bearer ${token('backend', { admin: true })}`,
+        'content-type': isUpdate ? 'application/octet-stream' : 'application/json',
+      },
+      body: isUpdate ? Buffer.from(content) : JSON.stringify(content),
+    })
+    const text = await response.text()
+    return { status: response.status, body: text === '' ? null : JSON.parse(text) }
+  }
+
+  /** Gives the body, and throws unless it succeeds. */
+  async function ask(...request: Parameters<typeof call>) {
+    const { status, body } = await call(...request)
+    if (status >= 300) throw new Error(`${request[1]} ${request[2]} answered ${status}: ${JSON.stringify(body)}`)
+    return body
+  }
+
+  return { token, call, ask }
+}
+
+export function updateWith(text: string, root = 'text') {
+  const doc = new Y.Doc()
+  doc.getText(root).insert(0, text)
+  return Y.encodeStateAsUpdate(doc)
+}
