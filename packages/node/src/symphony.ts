@@ -115,12 +115,22 @@ export class Symphony {
    * @returns what `change` returned
    */
   async edit<Result>(room: string, change: (doc: Doc) => Result): Promise<Awaited<Result>> {
-    const state = await this.getUpdate(room).catch((error: unknown) => {
+    const path = `${roomPath(room)}/doc`
+    const read = await this.#http.send(path).catch((error: unknown) => {
       if (error instanceof SymphonyError && error.code === 'room_not_found') return null
       throw error
     })
-    const { update, result } = await recordChange(state, change)
-    await this.applyUpdate(room, update)
+    const { update, result } = await recordChange(read && asBytes(read), change)
+    // If the room is deleted and created again meanwhile, the change must not land in the new one.
+    const generation = read?.headers.get('symphony-generation') ?? 0
+    asNothing(
+      await this.#http.send(path, {
+        method: 'POST',
+        query: [['generation', generation]],
+        bytes: update,
+        repeatable: true,
+      }),
+    )
     return result
   }
 

@@ -157,3 +157,16 @@ test("a server's webhooks verify, and altered ones do not", async () => {
   expect(() => verifyWebhook(body, headers, Buffer.alloc(32, 2).toString('base64'))).toThrow(SymphonyError)
   expect(() => verifyWebhook(JSON.parse(body), headers, secret)).toThrow('not parsed JSON')
 })
+
+test('P6: an edit does not land in a room that was deleted and created again while it was being made', async () => {
+  const { backend } = await guardedServer()
+  await write(backend, 'room', 'old')
+  const late = backend.edit('room', async (doc) => {
+    doc.getText('copy').insert(0, doc.getText('text').toString())
+    await backend.deleteRoom('room')
+    await backend.createRoom('room')
+  })
+  await expect(late).rejects.toMatchObject(refusal('room_deleted', 410))
+  await write(backend, 'room', 'new')
+  expect(await backend.getJson('room')).toEqual({ text: 'new' })
+})

@@ -3,6 +3,7 @@ import type { Request, Response } from 'express'
 import { sleep } from '../clock.ts'
 import { EMPTY_UPDATE } from '../document/document.ts'
 import { assemble } from '../document/integrate.ts'
+import { roomDeleted } from '../durability/keeper.ts'
 import type { Records } from '../records.ts'
 import type { Hub } from '../room/hub.ts'
 import type { Room } from '../room/room.ts'
@@ -82,11 +83,18 @@ export function createRoutes({ context, registry }: Hub, records: Records): Rout
     },
     '/rooms/:room/doc': {
       get: (request, response) =>
-        inRoom(request, (room) => output.sendState(request, response, room.replica.document.encode())),
+        inRoom(request, ({ replica }) => {
+          response.setHeader('symphony-generation', replica.generation)
+          output.sendState(request, response, replica.document.encode())
+        }),
       async post(request, response) {
         const name = input.roomOf(request)
+        const generation = input.generationOf(request)
         const update = await input.bytesOf(request, limits.messageBytes)
-        await input.blaming('body', () => rooms.visit(name, (room) => rooms.edit(room, () => update)))
+        await rooms.visit(name, (room) => {
+          if (generation !== undefined && generation !== room.replica.generation) throw roomDeleted()
+          return input.blaming('body', () => rooms.edit(room, () => update))
+        })
         response.status(204).end()
       },
     },

@@ -69,6 +69,12 @@ export function listOf(request: Request): PageQuery & { source: 'catalog' | 'sto
   return { ...pageOf(request), prefix: prefix.normalize('NFC'), source }
 }
 
+const GENERATION_QUERY = z.object({ generation: z.coerce.number().int().min(0).optional() })
+
+export function generationOf({ query }: Request): number | undefined {
+  return checked(GENERATION_QUERY, query, 'query').generation
+}
+
 export function rootKindsOf({ query }: Request): Map<string, RootKind> {
   const entries = [query.root ?? []].flat().map((root): [string, RootKind] => {
     const [, name, kind] = ROOT.exec(String(root)) ?? []
