@@ -23,6 +23,8 @@ export type ServerEvents = EventEmitter<{
   checkpointed: [facts: RoomFacts]
   /** This server deleted the room. `generation` is that of its next life. */
   deleted: [room: string, generation: number]
+  /** A request met the tombstone of an earlier deletion, which may have been cut short. */
+  foundDeleted: [room: string, generation: number]
   checkpointFailed: [room: string]
   caughtUp: [how: 'read' | 'reconcile']
   refused: [room: string, refusal: Refusal]

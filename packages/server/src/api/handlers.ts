@@ -93,7 +93,7 @@ export function createRoutes({ context, registry }: Hub, records: Records): Rout
         const update = await input.bytesOf(request, limits.messageBytes)
         await rooms.visit(name, (room) => {
           if (generation !== undefined && generation !== room.replica.generation) throw roomDeleted()
-          return input.blaming('body', () => rooms.edit(room, () => update))
+          return input.blaming('body', () => rooms.edit(room, update))
         })
         response.status(204).end()
       },

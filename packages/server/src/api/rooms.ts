@@ -59,6 +59,11 @@ export class RoomKeeping {
     await this.#until(room, () => room.knowsEveryone, COMPANY_MS)
   }
 
+  /** Asks the store whether this life of the room is over. */
+  async hasEnded({ name, replica }: Room): Promise<boolean> {
+    return (await storedGeneration(this.#context, name)) > replica.generation
+  }
+
   /** Resolves once all that the room holds now is stored. */
   async saved(room: Room): Promise<void> {
     const { backlog } = room.replica
@@ -67,10 +72,10 @@ export class RoomKeeping {
     throw new Refusal('unavailable', 'the edit is not saved yet, though it may be later: send it again')
   }
 
-  /** `update` is called at the moment that it is applied. Resolves once it is saved. */
-  async edit(room: Room, update: () => Uint8Array): Promise<void> {
+  /** Resolves once it is saved. */
+  async edit(room: Room, update: Uint8Array): Promise<void> {
     if (!(await this.#until(room, () => !room.isBusy, SAVE_MS))) throw new Refusal('unavailable', 'the room is busy')
-    room.replica.accept(update(), BACKEND)
+    room.replica.accept(update, BACKEND)
     if (!room.replica.exists) await room.create(EMPTY_UPDATE)
     await this.saved(room)
   }
@@ -93,7 +98,10 @@ export class RoomKeeping {
       await this.visitExisting(name, (room) => this.#end(room))
     } catch (error) {
       // Deleting again finishes a deletion that was cut short.
-      if (isDeleted(error)) await this.#erase(name, await storedGeneration(this.#context, name))
+      if (!isDeleted(error)) throw error
+      const generation = await storedGeneration(this.#context, name)
+      this.#context.events.emit('foundDeleted', name, generation)
+      await this.#erase(name, generation)
       throw error
     }
   }
@@ -101,9 +109,9 @@ export class RoomKeeping {
   async #end(room: Room): Promise<void> {
     const { name, replica } = room
     const { generation } = replica
-    const buried = await bury(this.#context, name, generation).catch((error: unknown) => {
+    const buried = await bury(this.#context, name, generation).catch(async (error: unknown) => {
       // The write may have been applied.
-      void replica.compareSnapshot()
+      if (await this.hasEnded(room)) return true
       throw error
     })
     room.close(roomDeleted())

@@ -10,6 +10,8 @@ import { createRoutes, type Method } from './handlers.ts'
 
 /** Each may hold a body and a room in memory. */
 const MAX_REQUESTS_AT_ONCE = 1000
+/** Bodies in memory at once, in messages of the largest size. */
+const MAX_BODIES_AT_ONCE = 16
 
 function bearerOf({ headers }: Request): string | null {
   return /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1] ?? null
@@ -27,7 +29,9 @@ function failureOf(error: unknown): Failure | null {
 /** The HTTP API, for admins. */
 export function createApi(hub: Hub, gate: Gate, records: Records): Router {
   const router = Router({ caseSensitive: true })
+  const { messageBytes } = hub.context.limits
   let requests = 0
+  let bodyBytes = 0
 
   router.use(async (request, response, next) => {
     response.set({ 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' })
@@ -45,8 +49,17 @@ export function createApi(hub: Hub, gate: Gate, records: Records): Router {
     const route = router.route(path)
     for (const [method, handle] of Object.entries(handlers)) {
       route[method as Method](async (request, response) => {
+        const { 'content-length': declared = 0, 'transfer-encoding': isOpenEnded } = request.headers
+        const bytes = isOpenEnded ? messageBytes : Math.min(Number(declared), messageBytes)
+        if (bodyBytes + bytes > MAX_BODIES_AT_ONCE * messageBytes) {
+          throw new Refusal('unavailable', 'the server is at its limit of request bodies in memory')
+        }
         requests++
-        await handle(request, response).finally(() => requests--)
+        bodyBytes += bytes
+        await handle(request, response).finally(() => {
+          requests--
+          bodyBytes -= bytes
+        })
       })
     }
     const allow = Object.keys(handlers).join(', ').toUpperCase()

@@ -1,4 +1,5 @@
 import { restoringUpdate } from '../content/restore.ts'
+import { roomDeleted } from '../durability/keeper.ts'
 import { decodeSnapshot, encodeSnapshot } from '../durability/snapshot-format.ts'
 import type { Clock } from '../ports.ts'
 import type { Life, Page, PageQuery, VersionInfo, Versions } from '../records.ts'
@@ -36,12 +37,13 @@ export class VersionKeeping {
     const bytes = encodeSnapshot({ ...room.replica.facts, state, parked: [], deleted: false })
     // A version must not hold edits that the room could still lose.
     await this.#rooms.saved(room)
-    await this.#store.write(life, info, bytes)
-    // A deletion in the meantime has erased the room's versions, perhaps before this one arrived.
-    await room.replica.refresh(false)
-    if (room.closedBy?.code !== 'room_deleted') return info
-    await this.#store.delete(life, info.id)
-    throw room.closedBy
+    await this.#store.write(life, info, bytes).finally(async () => {
+      // A deletion in the meantime has erased the room's versions, perhaps before this one arrived.
+      if (!(await this.#rooms.hasEnded(room))) return
+      await this.#store.delete(life, info.id)
+      throw roomDeleted()
+    })
+    return info
   }
 
   async read(room: Room, id: string): Promise<{ info: VersionInfo; state: Uint8Array }> {
@@ -58,8 +60,10 @@ export class VersionKeeping {
   async restore(room: Room, id: string): Promise<VersionInfo> {
     const { info, state } = await this.read(room, id)
     const name = `Before restoring ${info.name}`.slice(0, MAX_VERSION_NAME).replace(/\p{Cs}$/u, '')
+    // Only what the kept version holds is undone, so an edit made while that is being stored is not lost.
+    const before = room.replica.document.encode()
     const kept = await this.keep(room, name)
-    await this.#rooms.edit(room, () => restoringUpdate(room.replica.document.encode(), state))
+    await this.#rooms.edit(room, restoringUpdate(before, state))
     return kept
   }
 

@@ -71,6 +71,7 @@ export function startCatalogFeed(hub: Hub, catalog: Catalog, serverId: string): 
     events[turn]('edited', onEdited)
     events[turn]('checkpointed', onCheckpointed)
     events[turn]('deleted', onDeleted)
+    events[turn]('foundDeleted', onDeleted)
     events[turn]('unloaded', onUnloaded)
   }
 

@@ -32,7 +32,8 @@ export interface Copy {
   readonly schedule: Schedule
   /** The document has gained something that the snapshot lacks. */
   noteChange(bytes: number): void
-  compareSnapshot(): Promise<void>
+  /** Tells whether it worked. */
+  compareSnapshot(): Promise<boolean>
   /** "Saved" must not wait for the journal. */
   journalFailed(): void
   /** Takes an error of background work. */

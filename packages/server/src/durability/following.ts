@@ -61,18 +61,20 @@ export class Following implements Follower {
     if (this.behind && !this.#catchUp.running && this.#context.clock.now() >= this.#retryAt) void this.catchUp()
   }
 
-  /** Reads the journal to its end, by a request that begins now or later. It never rejects. */
-  async catchUp(): Promise<void> {
+  /** Reads the journal to its end, by a request that begins now or later. Tells whether that worked. */
+  async catchUp(): Promise<boolean> {
     this.behind = false
     try {
       await this.#catchUp.run()
       this.#failures = 0
+      return true
     } catch (error) {
       const { clock } = this.#context
       this.#retryAt = clock.now() + backoffMs(clock, this.#failures++, FIRST_RETRY_MS, LAST_RETRY_MS)
       this.behind = error instanceof ServiceError
       this.#copy.report(error)
       this.#copy.journalFailed()
+      return false
     }
   }
 

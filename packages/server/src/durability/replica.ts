@@ -111,12 +111,17 @@ export class Replica<Sender> implements Copy, BacklogOwner {
 
   /**
    * Merges a newer snapshot, and with `journalToo` newer entries, by requests that begin now.
-   * While a store is down or slow, the room goes on as it is.
+   * While a store is down or slow, the room goes on as it is. Tells whether any store answered.
    */
-  async refresh(journalToo: boolean): Promise<void> {
-    if (!this.#context.journal.shared) return
-    const work = [this.compareSnapshot(), journalToo ? this.#following.catchUp() : null]
-    await within<unknown>(this.#context.clock, REFRESH_MS, Promise.all(work), () => null)
+  async refresh(journalToo: boolean): Promise<boolean> {
+    if (!this.#context.journal.shared) return true
+    let answered = false
+    const work = [this.compareSnapshot(), journalToo ? this.#following.catchUp() : false]
+    const noted = work.map(async (done) => {
+      if (await done) answered = true
+    })
+    await within<unknown>(this.#context.clock, REFRESH_MS, Promise.all(noted), () => null)
+    return answered
   }
 
   handOver(): Uint8Array {
@@ -180,12 +185,14 @@ export class Replica<Sender> implements Copy, BacklogOwner {
     this.schedule.noteChange(bytes)
   }
 
-  async compareSnapshot(): Promise<void> {
+  async compareSnapshot(): Promise<boolean> {
     try {
       await this.#compare.run()
+      return true
     } catch (error) {
       this.schedule.compareSoon()
       this.report(error)
+      return false
     }
   }
 

@@ -24,7 +24,7 @@ export interface Hold {
 }
 
 export interface HoldOptions {
-  /** Also read the journal to its end, so that a write answered by another server is seen. */
+  /** Also read the journal to its end, so that a write answered by another server is seen. Refused if no store answers. */
   current?: boolean
   /** How long the room then stays in memory, if not as long as after a user, whose leaving also calls for a checkpoint. */
   lingerMs?: number
@@ -103,7 +103,9 @@ export class Registry {
       // A load that began after the caller came has just read both stores.
       const { replica } = slot.room
       // A peer may be behind the journal, and a room that looks new must not be served blank or created twice.
-      if (!isFirst || source === 'peer') await replica.refresh(current || source === 'peer' || !replica.exists)
+      const isFresh =
+        (isFirst && source === 'store') || (await replica.refresh(current || source === 'peer' || !replica.exists))
+      if (current && !isFresh && !slot.room.closedBy) throw new ServiceError('no store answers')
     } catch (error) {
       hold.release()
       throw error
