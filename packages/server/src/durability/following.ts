@@ -40,7 +40,7 @@ export class Following implements Follower {
   entry(entry: JournalEntry): void {
     try {
       if (this.#copy.state === 'open' && this.cursor.offer(entry)) return
-      if (this.#awaitsSnapshot) this.#mergePastGap(entry)
+      if (this.#copy.state === 'open') this.#mergePastGap(entry)
       this.interrupted()
     } catch (error) {
       this.#copy.report(error)
@@ -119,7 +119,7 @@ export class Following implements Follower {
     }
   }
 
-  /** Lets a room's users work together while the gap cannot be filled. The cursor stays, and nothing is called saved. */
+  /** Lets a room's users work together until the gap is filled. The cursor stays, and nothing is called saved. */
   #mergePastGap({ payload }: JournalEntry): void {
     const copy = this.#copy
     const { generation, updates } = decodeEntry(payload)

@@ -55,7 +55,7 @@ describe('it catches', () => {
   })
 
   test("admitting a copy of a room's earlier life", async () => {
-    sabotage(Hub, 'admit', (_hub, admit, _name, application) => {
+    sabotage(Hub, 'admit', (_hub, admit, _name, _grant, application) => {
       application.generation = null
       return admit()
     })
