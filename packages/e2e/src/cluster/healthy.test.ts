@@ -72,10 +72,10 @@ test('/metrics counts what happened, on the internal port alone', async (context
 
 test('P1: a drain reports not ready, spreads its closes, and leaves every room in S3', async (context) => {
   const { expect } = context
-  const { servers, join, redis, enterFromStores } = await stageCluster(context, { servers: 2 })
+  const { servers, enter, redis, enterFromStores } = await stageCluster(context, { servers: 2 })
   const [a, b] = servers
   const rooms = ['one', 'two', 'three', 'four']
-  const crowds = await Promise.all(rooms.map((room) => Promise.all(Array.from({ length: 150 }, () => join(a, room)))))
+  const crowds = await Promise.all(rooms.map((room) => Promise.all(Array.from({ length: 150 }, () => enter(a, room)))))
   await Promise.all(crowds.map(([first], index) => write(first, `room ${index}`)))
   const closes = crowds.flat().map(({ closed }) => closed.then(({ code }) => ({ code, at: performance.now() })))
 

@@ -70,6 +70,12 @@ export class SimClient {
     this.line?.drop()
   }
 
+  /** Works on without a connection for a while. */
+  roam() {
+    this.line?.drop(6000)
+    this.add()
+  }
+
   leave() {
     this.gone = true
     this.line?.drop()
@@ -102,13 +108,13 @@ export class SimClient {
       server,
       sent: [],
       say: (message) => up(() => listener.receive(encodeClientMessage(message))),
-      drop: () => {
+      drop: (longestMs = 1000) => {
         if (this.line !== line) return
         this.line = null
         this.others.clear()
         server.lines.delete(line)
         up(() => listener.disconnected())
-        world.clock.after(world.between(50, 1000), () => this.#connect())
+        world.clock.after(world.between(50, longestMs), () => this.#connect())
       },
     }
     const connection = {

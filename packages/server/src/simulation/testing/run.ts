@@ -70,8 +70,9 @@ function act(world) {
   if (!client || (roll < 0.1 && world.present().length < 7)) {
     world.connect(world.pick(ROOMS), { creates: world.chance(0.7) })
   } else if (roll < 0.19) client.leave()
-  else if (roll < 0.26) client.move()
-  else if (roll < 0.32) client.addOutOfOrder()
+  else if (roll < 0.24) client.move()
+  else if (roll < 0.28) client.roam()
+  else if (roll < 0.33) client.addOutOfOrder()
   else if (roll < 0.55) client.remove()
   else client.add()
 }
