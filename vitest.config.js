@@ -5,7 +5,7 @@ export default defineConfig({
   // Tests import the workspace's packages from source; the processes that they start run the build.
   ssr: { resolve: { conditions: ['symphony-source', ...defaultServerConditions.filter((name) => name !== 'module')] } },
   test: {
-    include: ['packages/**/*.test.{ts,tsx}'],
+    include: ['{packages,dashboard,infra,loadtest}/**/*.test.{ts,tsx}'],
     maxWorkers: 3,
     testTimeout: 60_000,
     hookTimeout: 120_000,

@@ -5,7 +5,10 @@ import { basename, delimiter, join } from 'node:path'
 import { root, run } from './pnpm.js'
 import { whenChanged } from './stamp.js'
 
-const folders = readdirSync(join(root, 'packages')).map((name) => join(root, 'packages', name))
+const folders = [
+  ...readdirSync(join(root, 'packages')).map((name) => join(root, 'packages', name)),
+  ...['dashboard', 'infra', 'loadtest'].map((name) => join(root, name)),
+]
 const packages = new Map(
   folders
     .filter((folder) => existsSync(join(folder, 'package.json')))

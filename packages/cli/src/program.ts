@@ -1,5 +1,6 @@
 import { Command } from 'commander'
 import manifest from '../package.json' with { type: 'json' }
+import { addLoadtest } from './loadtest/command.ts'
 import { optionFor, readSettings } from './settings/read.ts'
 import {
   BACKUP_SETTINGS,
@@ -74,5 +75,6 @@ export function createProgram(): Command {
     settings: BACKUP_SETTINGS,
     load: () => import('./commands/import.ts'),
   })
+  addLoadtest(program)
   return program
 }

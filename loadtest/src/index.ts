@@ -1,0 +1,7 @@
+export { LoadTestError } from './error.ts'
+export type { LoadTestOptions } from './plan.ts'
+export { htmlReport } from './report/html.ts'
+export { progressLine, textReport } from './report/text.ts'
+export { mergeResults, parseResult } from './results/merge.ts'
+export type { Result } from './results/result.ts'
+export { type Progress, runLoadTest } from './run.ts'

@@ -1,0 +1,48 @@
+import { MalformedError } from '@symphony/protocol'
+import { addToDigest } from './wire.ts'
+
+/** Past this, a user stays behind, and the check says so. */
+const MAX_PARKED_EDITS = 4096
+
+/** Stands in for a document: how many of each seat's edits it holds, and a digest of their content. */
+export interface Content {
+  readonly counts: Uint32Array
+  readonly digest: number
+}
+
+/** What one user holds of its room. As in Yjs, an edit counts once, and only when those before it have come. */
+export class Copy implements Content {
+  readonly counts: Uint32Array
+  digest = 0
+  #parked: Map<number, number> | undefined
+
+  constructor(seats: number) {
+    this.counts = new Uint32Array(seats)
+  }
+
+  /** Says whether the edit is new. */
+  add(seat: number, edit: number, stamp: number): boolean {
+    const { counts } = this
+    const count = counts[seat]
+    if (count === undefined) throw new MalformedError('an edit is from no user of this room')
+    if (edit < count) return false
+    let key = edit * counts.length + seat
+    if (edit > count) {
+      this.#parked ??= new Map()
+      if (this.#parked.has(key) || this.#parked.size >= MAX_PARKED_EDITS) return false
+      this.#parked.set(key, stamp)
+      return true
+    }
+    for (let next: number | undefined = stamp; next !== undefined; next = this.#parked?.get(key)) {
+      this.#parked?.delete(key)
+      this.digest = addToDigest(this.digest, next)
+      counts[seat] = (counts[seat] as number) + 1
+      key += counts.length
+    }
+    return true
+  }
+
+  equals({ counts, digest }: Content): boolean {
+    return digest === this.digest && this.counts.every((count, seat) => count === counts[seat])
+  }
+}

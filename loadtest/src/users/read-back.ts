@@ -1,0 +1,51 @@
+import { encodeClientMessage, MalformedError } from '@symphony/protocol'
+import * as Y from 'yjs'
+import { OPEN_TIMEOUT_MS } from './backoff.ts'
+import type { Content } from './copy.ts'
+import { Line, type Loss } from './line.ts'
+import { addToDigest, clientIdOf, readStamp, STAMP_LENGTH, TEXT_NAME } from './wire.ts'
+
+function contentOf(doc: Y.Doc, seats: number): Content {
+  const text = Buffer.from(doc.getText(TEXT_NAME).toString())
+  let digest = 0
+  for (let at = 0; at < text.length; at += STAMP_LENGTH) digest = addToDigest(digest, readStamp(text, at))
+  const countOf = (_: unknown, seat: number) => Y.getState(doc.store, clientIdOf(seat)) / STAMP_LENGTH
+  return { counts: Uint32Array.from({ length: seats }, countOf), digest }
+}
+
+/** What a newcomer with a real Y.Doc finds in a room, or why it could not look. */
+export function readBack(url: string, token: string | null, seats: number): Promise<Content | Loss> {
+  return new Promise((resolve) => {
+    const doc = new Y.Doc()
+    const finish = (outcome: Content | Loss) => {
+      clearTimeout(timer)
+      doc.destroy()
+      resolve(outcome)
+    }
+    const timer = setTimeout(() => {
+      line.cut()
+      finish({ kind: 'timeout', reason: `no answer in ${OPEN_TIMEOUT_MS / 1000} s` })
+    }, OPEN_TIMEOUT_MS)
+    const line: Line = new Line(url, {
+      readsPresence: false,
+      opened() {
+        const clientId = clientIdOf(seats)
+        line.send(encodeClientMessage({ type: 'hello', token, clientId, generation: null, initial: null }))
+        line.send(encodeClientMessage({ type: 'step1', stateVector: Y.encodeStateVector(doc) }))
+      },
+      heard() {},
+      received(message) {
+        if (message.type !== 'step2' && message.type !== 'update') return
+        try {
+          Y.applyUpdate(doc, message.update)
+        } catch {
+          throw new MalformedError('Yjs cannot apply what the server sent')
+        }
+        if (message.type === 'update') return
+        finish(contentOf(doc, seats))
+        void line.close()
+      },
+      lost: finish,
+    })
+  })
+}

@@ -1,0 +1,3 @@
+import { library } from '../scripts/library.js'
+
+export default { ...library, entry: ['src/index.ts', 'src/worker.ts'] }
