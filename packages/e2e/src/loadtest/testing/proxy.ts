@@ -1,0 +1,70 @@
+import { once } from 'node:events'
+import { writeFileSync } from 'node:fs'
+import http from 'node:http'
+import https from 'node:https'
+import type { AddressInfo } from 'node:net'
+import { join } from 'node:path'
+import {
+  type ClientMessage,
+  decodeClientMessage,
+  decodeServerMessage,
+  type ServerMessage,
+  SUBPROTOCOL,
+} from '@symphony/protocol'
+import { tempDir } from '@symphony/testkit'
+import { onTestFinished } from 'vitest'
+import { WebSocket, WebSocketServer } from 'ws'
+import { loopbackCertificate } from './certificate.ts'
+
+/** Sees one connection's messages, and loses those for which it gives false. */
+export interface Meddler {
+  fromClient?(message: ClientMessage): boolean
+  fromServer?(message: ServerMessage): boolean
+}
+
+interface Options {
+  tls?: boolean
+  meddle?(client: WebSocket): Meddler
+}
+
+/** A proxy for a server's sockets and API, that notes the path of each socket. */
+export async function proxyTo({ port }: { port: number }, { tls, meddle }: Options = {}) {
+  const certificate = tls ? loopbackCertificate() : null
+  const server = certificate ? https.createServer(certificate) : http.createServer()
+  const paths: string[] = []
+
+  server.on('request', (request, response) => {
+    const { url: path, method, headers } = request
+    const onward = http.request({ host: '127.0.0.1', port, path, method, headers }, (answer) =>
+      answer.pipe(response.writeHead(answer.statusCode ?? 502, answer.headers)),
+    )
+    request.pipe(onward.on('error', () => response.destroy()))
+  })
+  const sockets = new WebSocketServer({ server }).on('connection', (client, { url = '' }) => {
+    paths.push(url)
+    const meddler = meddle?.(client)
+    const onward = new WebSocket(`ws://127.0.0.1:${port}${url}`, SUBPROTOCOL)
+    client.pause()
+    onward.on('open', () => client.resume())
+    client.on('message', (bytes: Buffer) => {
+      if (meddler?.fromClient?.(decodeClientMessage(bytes)) !== false) onward.send(bytes)
+    })
+    onward.on('message', (bytes: Buffer) => {
+      if (meddler?.fromServer?.(decodeServerMessage(bytes)) !== false) client.send(bytes)
+    })
+    client.on('error', () => {}).on('close', () => onward.close())
+    onward.on('error', () => {}).on('close', () => client.terminate())
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => {
+    for (const client of sockets.clients) client.terminate()
+    server.close().closeAllConnections()
+  })
+
+  const trust: NodeJS.ProcessEnv = {}
+  if (certificate) {
+    trust.NODE_EXTRA_CA_CERTS = join(tempDir(), 'ca.pem')
+    writeFileSync(trust.NODE_EXTRA_CA_CERTS, certificate.cert)
+  }
+  return { url: `${tls ? 'wss' : 'ws'}://127.0.0.1:${(server.address() as AddressInfo).port}`, paths, trust }
+}
