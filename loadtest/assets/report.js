@@ -8,6 +8,12 @@ const colour = (name) => () => getComputedStyle(document.body).getPropertyValue(
 const number = (value) => value.toLocaleString('en-US', { maximumFractionDigits: value < 100 ? 1 : 0 })
 const clock = (value) => `${Math.floor(value / 60)}:${String(Math.floor(value % 60)).padStart(2, '0')}`
 
+/** A value between two gaps has no line to show it, so it gets a point. */
+function loneIndexes(values) {
+  const has = (index) => typeof values[index] === 'number'
+  return [...values.keys()].filter((index) => has(index) && !has(index - 1) && !has(index + 1))
+}
+
 function add(parent, tag, properties) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties))
 }
@@ -42,8 +48,7 @@ function draw({ title, unit, lines }) {
           stroke: colour(`line-${index}`),
           width: label === 'max' ? 1 : 2,
           value: (_plot, value) => (value === null ? '' : number(value)),
-          // A value between two gaps has no line to show it.
-          points: { show: values.includes(null) || values.length === 1, size: 4, fill: colour(`line-${index}`) },
+          points: { show: false, filter: () => loneIndexes(values), size: 6, fill: colour(`line-${index}`) },
         })),
       ],
     },
