@@ -9,12 +9,27 @@ function uintLength(value: number): number {
   return length
 }
 
-/** Writes fields in lib0's encoding, with one allocation of the exact size. */
+const SLAB_BYTES = 8192
+let slab = new ArrayBuffer(0)
+let slabUsed = 0
+
+/** An ArrayBuffer costs more to make and to collect than a small message does to write, so these share one. */
+function allocate(size: number): Uint8Array<ArrayBuffer> {
+  if (size > SLAB_BYTES / 8) return new Uint8Array(size)
+  if (slabUsed + size > slab.byteLength) {
+    slab = new ArrayBuffer(SLAB_BYTES)
+    slabUsed = 0
+  }
+  slabUsed += size
+  return new Uint8Array(slab, slabUsed - size, size)
+}
+
+/** Writes fields in lib0's encoding. The result may be a view of a larger buffer. */
 export function pack(fields: readonly Field[]): Uint8Array<ArrayBuffer> {
   const parts = fields.map((field) => (typeof field === 'string' ? utf8.encode(field) : field))
   let size = 0
   for (const part of parts) size += typeof part === 'number' ? uintLength(part) : uintLength(part.length) + part.length
-  const bytes = new Uint8Array(size)
+  const bytes = allocate(size)
   let position = 0
   for (const part of parts) {
     let rest = typeof part === 'number' ? part : part.length

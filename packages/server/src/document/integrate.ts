@@ -16,6 +16,13 @@ export interface Integration {
   remainder: Remainder | null
 }
 
+let captured: Uint8Array | null = null
+
+/** One listener for every document: adding it again costs nothing. */
+function capture(change: Uint8Array): void {
+  captured = change
+}
+
 export function emptyDoc(): Y.Doc {
   return new Y.Doc({ guid: 'room' })
 }
@@ -25,14 +32,12 @@ export function emptyDoc(): Y.Doc {
  * blow up in someone else's transaction. After a throw the document is half changed and must be thrown away.
  */
 export function integrate(doc: Y.Doc, update: Uint8Array, maxNesting: number): Integration {
-  let change: Uint8Array | null = null
-  const capture = (encoded: Uint8Array): void => {
-    change = encoded
-  }
+  captured = null
   const roots = doc.share.size
   doc.on('update', capture)
   applyUnobserved(doc, [update], (transaction) => checkNewItems(transaction, maxNesting))
-  doc.off('update', capture)
+  const change = captured
+  captured = null
   const remainder = takeRemainder(doc)
   if (doc.share.size > roots) forgetEmptyRoots(doc)
   return { change, remainder }

@@ -7,6 +7,10 @@ import { messageOf, StartError } from '../errors.ts'
 import { Service } from '../util/service.ts'
 import type { Operations, Reply, Request } from './operations.ts'
 
+/** After a batch this large the server is busy, and commits are spaced out: a sync costs the same for any number. */
+const BUSY_BATCH = 4
+const BUSY_GAP_MS = 25
+
 interface Call {
   request: Request
   resolve(value: unknown): void
@@ -21,6 +25,8 @@ export class Database {
   #waiting: Call[] = []
   #running: Call[] | null = null
   #ended: Error | null = null
+  #appendsWaitUntil = 0
+  #timer: NodeJS.Timeout | null = null
 
   private constructor(worker: Worker, logger: Logger) {
     this.#worker = worker
@@ -51,7 +57,9 @@ export class Database {
     return new Promise((resolve, reject) => {
       if (this.#ended) return reject(this.#ended)
       this.#waiting.push({ request: [name, ...args], resolve: resolve as Call['resolve'], reject })
-      if (this.#waiting.length === 1 && !this.#running) queueMicrotask(() => this.#post())
+      // Someone waits to join behind any other call.
+      if (name !== 'append') this.#appendsWaitUntil = 0
+      if (!this.#running && (this.#waiting.length === 1 || name !== 'append')) queueMicrotask(() => this.#post())
     })
   }
 
@@ -67,6 +75,13 @@ export class Database {
 
   #post(): void {
     if (this.#running || this.#waiting.length === 0) return
+    const now = performance.now()
+    if (this.#timer) clearTimeout(this.#timer)
+    if (this.#appendsWaitUntil - now >= 1) {
+      this.#timer = setTimeout(() => this.#post(), Math.floor(this.#appendsWaitUntil - now))
+      return
+    }
+    this.#appendsWaitUntil = this.#waiting.length >= BUSY_BATCH ? now + BUSY_GAP_MS : 0
     this.#running = this.#waiting
     this.#waiting = []
     this.#worker.postMessage(this.#running.map((call) => call.request))

@@ -59,7 +59,12 @@ export class Presence {
     const seat = this.#seats.get(clientId)
     if (seat && (seat.member === member ? clock < seat.clock : clock <= seat.clock || seat.user !== user)) return false
     member.clientId = clientId
-    this.#put(seat, { clientId, clock, state, user, member, vouched: false, isLocal: true, expiresAt: 0 })
+    if (seat?.member === member) {
+      seat.clock = clock
+      seat.state = state
+      seat.vouched = false
+      this.#changed.add(seat)
+    } else this.#put(seat, { clientId, clock, state, user, member, vouched: false, isLocal: true, expiresAt: 0 })
     return true
   }
 

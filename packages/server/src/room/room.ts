@@ -12,7 +12,15 @@ import { Outbox } from './outbox.ts'
 import { Packet } from './packet.ts'
 import { Presence, type Seat } from './presence.ts'
 import { Receipts } from './receipts.ts'
-import { type Flushable, MAX_TICK_MS } from './ticker.ts'
+import type { Flushable } from './ticker.ts'
+
+/** The longest that output waits, on a fully loaded server. Edits wait for the next tick, and longer in a crowd. */
+const EDIT_WAIT_MS_PER_MEMBER = 0.08
+const LONGEST_EDIT_WAIT_MS = 40
+/** Presence is most of the traffic and only its latest state matters, so it waits longer, or leaves with an edit. */
+const PRESENCE_WAIT_MS = 110
+/** What the presence budget held back. */
+const HELD_BACK_MS = 25
 
 /** Joins a room's members to its replica: what one sends goes to the others and to the stores. */
 export class Room implements ReplicaListener<Member>, Flushable {
@@ -27,6 +35,7 @@ export class Room implements ReplicaListener<Member>, Flushable {
   readonly #outbox = new Outbox()
   readonly #receipts = new Receipts()
   readonly #firstSync = new FirstSync()
+  #outputDueAt = Number.POSITIVE_INFINITY
   #presenceWaits = false
   #nudgeOwed = false
 
@@ -68,7 +77,7 @@ export class Room implements ReplicaListener<Member>, Flushable {
     const step1 = encodeServerMessage({ type: 'step1', stateVector: Y.encodeStateVector(this.replica.document.doc) })
     const present = this.present()
     this.members.add(member)
-    if (this.#company.isPresent) this.wantsFlush()
+    if (this.#company.isPresent) this.#schedule(PRESENCE_WAIT_MS, 0)
     return new Packet(present.length > 0 ? [step1, this.#awareness(present)] : [step1])
   }
 
@@ -76,7 +85,7 @@ export class Room implements ReplicaListener<Member>, Flushable {
     if (!this.members.delete(member)) return
     this.#presence.remove(member)
     this.#receipts.forget(member)
-    if (this.#presence.hasChanges || this.#company.isPresent) this.#schedule()
+    if (this.#presence.hasChanges || this.#company.isPresent) this.#schedule(PRESENCE_WAIT_MS)
   }
 
   sync(stateVector: Uint8Array): Packet {
@@ -96,7 +105,7 @@ export class Room implements ReplicaListener<Member>, Flushable {
   }
 
   updatePresence(member: Member, entry: AwarenessEntry): void {
-    if (this.#presence.update(member, entry)) this.#schedule()
+    if (this.#presence.update(member, entry)) this.#schedule(PRESENCE_WAIT_MS)
   }
 
   /** A stock client's first presence. If it is back after a drop, it and the others all need newer clocks. */
@@ -108,29 +117,37 @@ export class Room implements ReplicaListener<Member>, Flushable {
 
   broadcast(event: Omit<RelayedEvent, 'type'>, sender: Member | null): void {
     this.#outbox.events.push({ message: encodeServerMessage({ type: 'event', ...event }), sender, isLocal: true })
-    this.#schedule()
+    this.#schedule(this.#editWaitMs)
   }
 
-  flush(): void {
-    this.#guarded(() => {
+  flush(dueBy: number): void {
+    if (this.closedBy) return
+    try {
       const { backlog } = this.replica
       backlog.send()
-      const seats = this.#presence.takeChanges(this.members.size)
-      if (this.#company.isPresent) this.#tellCompany(seats)
-      this.#outbox.deliver(this.members, seats, this.#receipts.settle(backlog.mark, backlog.stored))
-      if (this.#presence.hasChanges) this.#flushPresenceLater()
-    })
+      const saved = this.#receipts.settle(backlog.mark, backlog.stored)
+      if (this.#outputDueAt <= dueBy) this.#deliver(saved)
+      else {
+        for (const [member, count] of saved ?? []) member.send([Packet.of({ type: 'saved', count })])
+        if (Number.isFinite(this.#outputDueAt)) this.#context.ticker.schedule(this, this.#outputDueAt)
+      }
+    } catch (error) {
+      this.broken(error)
+    }
   }
 
   maintain(now: number): void {
-    this.#guarded(() => {
+    if (this.closedBy) return
+    try {
       this.replica.maintain(now)
       this.#firstSync.expire(now)
       this.#presence.expire(now)
       if (this.#nudgeOwed) for (const seat of this.present()) seat.member?.send([nudge(seat)])
       this.#nudgeOwed = false
-      if (this.#presence.hasChanges || this.#company.isRepeatDue(now)) this.wantsFlush()
-    })
+      if (this.#presence.hasChanges || this.#company.isRepeatDue(now)) this.#schedule(PRESENCE_WAIT_MS, 0)
+    } catch (error) {
+      this.broken(error)
+    }
   }
 
   close(reason: Refusal): void {
@@ -145,7 +162,7 @@ export class Room implements ReplicaListener<Member>, Flushable {
   changed(update: Uint8Array, sender: Member | null): void {
     if (this.members.size === (sender && this.members.has(sender) ? 1 : 0)) return
     this.#outbox.addUpdate(update, sender)
-    this.#schedule()
+    this.#schedule(this.#editWaitMs)
   }
 
   dropped(sender: Member | null, refusal: Refusal): void {
@@ -153,6 +170,7 @@ export class Room implements ReplicaListener<Member>, Flushable {
     else this.#context.events.emit('refused', this.name, refusal)
   }
 
+  /** A bug in one room must not take the others down. Its clients come back, and send again what was not saved. */
   broken(error: unknown): void {
     this.#context.events.emit('failed', this.name, error)
     this.close(new Refusal('unavailable', 'the room failed and is being reopened'))
@@ -171,25 +189,42 @@ export class Room implements ReplicaListener<Member>, Flushable {
     if (!signal) return
     for (const entry of signal.presence) this.#presence.updateRemote(entry)
     for (const event of signal.events) this.#outbox.events.push({ message: event, sender: null, isLocal: false })
-    this.#schedule()
+    // Another server's presence has waited there already.
+    this.#schedule(signal.events.length > 0 ? this.#editWaitMs : PRESENCE_WAIT_MS / 2)
   }
 
   joined(): void {
     this.#company.joined()
-    this.wantsFlush()
+    this.#schedule(0, 0)
   }
 
   counted(followers: number, askedAt: number): void {
     this.#company.counted(followers, askedAt)
-    if (this.#company.isRepeatDue(askedAt)) this.wantsFlush()
+    if (this.#company.isRepeatDue(askedAt)) this.#schedule(0, 0)
   }
 
   superseded(refusal: Refusal): void {
     this.close(refusal)
   }
 
-  #schedule(): void {
-    this.#context.ticker.schedule(this, Math.max(1, this.members.size - 1))
+  get #editWaitMs(): number {
+    return Math.min(LONGEST_EDIT_WAIT_MS, EDIT_WAIT_MS_PER_MEMBER * this.members.size)
+  }
+
+  #schedule(longestWaitMs: number, writes = Math.max(1, this.members.size - 1)): void {
+    const { ticker } = this.#context
+    const at = ticker.dueAt(writes, longestWaitMs)
+    if (at >= this.#outputDueAt) return
+    this.#outputDueAt = at
+    ticker.schedule(this, at)
+  }
+
+  #deliver(saved: Map<Member, number> | null): void {
+    this.#outputDueAt = Number.POSITIVE_INFINITY
+    const seats = this.#presence.takeChanges(this.members.size)
+    if (this.#company.isPresent) this.#tellCompany(seats)
+    this.#outbox.deliver(this.members, seats, saved)
+    if (this.#presence.hasChanges) this.#flushPresenceLater()
   }
 
   #awareness(seats: readonly Seat[]): Uint8Array {
@@ -206,23 +241,12 @@ export class Room implements ReplicaListener<Member>, Flushable {
     )
   }
 
-  /** What the budget held back. */
   #flushPresenceLater(): void {
     if (this.#presenceWaits) return
     this.#presenceWaits = true
-    this.#context.clock.after(MAX_TICK_MS, () => {
+    this.#context.clock.after(HELD_BACK_MS, () => {
       this.#presenceWaits = false
-      if (!this.closedBy) this.wantsFlush()
+      if (!this.closedBy) this.#schedule(0, 0)
     })
-  }
-
-  /** A bug in one room must not take the others down. Its clients come back, and send again what was not saved. */
-  #guarded(work: () => void): void {
-    if (this.closedBy) return
-    try {
-      work()
-    } catch (error) {
-      this.broken(error)
-    }
   }
 }

@@ -2,6 +2,7 @@ import type { Socket } from 'node:net'
 import { CloseCode, encodeAwareness, MAX_CLOSE_REASON_BYTES } from '@symphony/protocol'
 import { type RawData, WebSocket } from 'ws'
 import type { Context } from '../context.ts'
+import { KiB } from '../limits.ts'
 import type { Connection, ConnectionListener } from '../ports.ts'
 import { Packet } from '../room/packet.ts'
 import { framesOf } from './framing.ts'
@@ -10,6 +11,13 @@ const MESSAGE_TOO_BIG = 1009
 const PING_AFTER_BEATS = 2
 const DEAD_AFTER_BEATS = 4
 const MAX_PINGS_PER_BEAT = 100
+
+/** A client cannot answer a ping that is stuck behind a large write. It gets the time that this slow a line needs. */
+const LARGE_WRITE_BYTES = 64 * KiB
+const SLOWEST_BYTES_PER_MS = 8
+const LONGEST_GRACE_MS = 600_000
+/** Follows a large write. Its pong shows that all of it has arrived. */
+const ARRIVAL_PING = Uint8Array.of(0x89, 1, 0x41)
 
 /** Stock clients count only messages as signs of life, not pings. */
 const KEEPALIVE = framesOf(Packet.of({ type: 'awareness', update: encodeAwareness([]) }))
@@ -40,6 +48,10 @@ function onPing(this: WebSocket, data: Buffer): void {
   ;(this as ClientSocket).connection?.pinged(data)
 }
 
+function onPong(this: WebSocket, data: Buffer): void {
+  if (data.length > 0) (this as ClientSocket).connection?.arrived()
+}
+
 function onClose(this: WebSocket, code: number): void {
   ;(this as ClientSocket).connection?.closed(code)
 }
@@ -59,6 +71,8 @@ export class SocketConnection implements Connection {
   #silentBeats = 0
   #sentSinceBeat = false
   #pings = 0
+  #graceMs = 0
+  #largeWrites = 0
 
   /** It is in `peers` until it has closed. */
   constructor(context: Context, ws: ClientSocket, tcp: Socket, peers: Set<SocketConnection>) {
@@ -80,7 +94,10 @@ export class SocketConnection implements Connection {
     const several = packets.length > 1
     this.#sentSinceBeat = true
     if (several) tcp.cork()
-    for (const packet of packets) tcp.write(framesOf(packet))
+    for (const packet of packets) {
+      tcp.write(framesOf(packet))
+      if (packet.bytes > LARGE_WRITE_BYTES) this.#awaitArrival(packet.bytes)
+    }
     if (several) tcp.uncork()
   }
 
@@ -107,7 +124,7 @@ export class SocketConnection implements Connection {
     this.#silentBeats = bytesRead !== this.#bytesRead || this.#ws.isPaused ? 0 : this.#silentBeats + 1
     this.#bytesRead = bytesRead
     this.#pings = 0
-    if (this.#silentBeats >= DEAD_AFTER_BEATS) this.terminate()
+    if ((this.#silentBeats - DEAD_AFTER_BEATS) * this.#context.timings.heartbeatMs >= this.#graceMs) this.terminate()
     if (this.#ws.readyState !== WebSocket.OPEN) return
     const isQuiet = !this.#sentSinceBeat
     this.#sentSinceBeat = isQuiet
@@ -125,6 +142,12 @@ export class SocketConnection implements Connection {
     else if (this.queuedBytes === 0) this.#ws.pong(data)
   }
 
+  arrived(): void {
+    if (this.#largeWrites === 0 || --this.#largeWrites > 0) return
+    this.#graceMs = 0
+    this.#ws.off('pong', onPong)
+  }
+
   refuseOversized(): void {
     this.#reject(CloseCode.overLimit, `the message is past the limit of ${this.#context.limits.messageBytes} bytes`)
   }
@@ -133,6 +156,12 @@ export class SocketConnection implements Connection {
     this.#peers.delete(this)
     this.listener?.disconnected()
     this.#context.events.emit('disconnected', this.#closeCode || code)
+  }
+
+  #awaitArrival(bytes: number): void {
+    if (this.#largeWrites++ === 0) this.#ws.on('pong', onPong)
+    this.#graceMs = Math.min(LONGEST_GRACE_MS, this.#graceMs + bytes / SLOWEST_BYTES_PER_MS)
+    this.#tcp.write(ARRIVAL_PING)
   }
 
   #reject(code: CloseCode, reason: string): void {
