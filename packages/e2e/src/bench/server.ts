@@ -1,0 +1,153 @@
+// The server's figures in docs/performance.md: `npm run bench:server -- storm|users|documents|affinity|soak`.
+import { setTimeout as sleep } from 'node:timers/promises'
+import { Symphony } from '@symphony/node'
+import { serve, startCluster, startMinio, startMoto, symphony } from '@symphony/testkit'
+import * as Y from 'yjs'
+import { seededRandom } from '../../../server/src/testing/virtual-clock.ts'
+import { heapProbe, usageOf } from './usage.ts'
+
+/** Longer than an empty room lingers, and than who left is remembered. */
+const UNLOAD_MS = 30_000
+
+const show = (figures: object) =>
+  console.log(
+    JSON.stringify(figures, (_key, value) => (typeof value === 'number' ? Number(value.toPrecision(3)) : value)),
+  )
+
+async function loadtest(servers: readonly { url: string }[], flags: string) {
+  const urls = servers.flatMap(({ url }) => ['--url', url])
+  const command = symphony(['loadtest', ...urls, ...flags.split(' '), '--json'])
+  await command.exited
+  const line = command.output().match(/^{.*}$/m)?.[0]
+  if (!line) throw new Error(command.output().slice(-2000))
+  const result = JSON.parse(line)
+  const { ok, failures, warnings, latency } = result
+  return { result, summary: { ok, failures, warnings, editP99Ms: latency.edit?.p99, savedP99Ms: latency.saved?.p99 } }
+}
+
+/** By how much each of `read`'s counters grows in a second, once `afterMs` have passed. */
+async function rates(afterMs: number, forMs: number, read: () => Promise<number[]> | number[]) {
+  await sleep(afterMs)
+  const before = await read()
+  await sleep(forMs)
+  return (await read()).map((value, at) => ((value - before[at]) * 1000) / forMs)
+}
+
+/** Typed in runs at scattered places, with deletions, as a long-edited text is. */
+function editedDocument(runs: number) {
+  const random = seededRandom(1)
+  const doc = new Y.Doc()
+  doc.transact(() => {
+    for (let run = 0; run < runs; run++) {
+      const text = doc.getText(`section ${Math.floor(run / 500)}`)
+      text.insert(Math.floor(random() * text.length), 'some more words ')
+      text.delete(Math.floor(random() * (text.length - 3)), 3)
+    }
+  })
+  return Y.encodeStateAsUpdate(doc)
+}
+
+const benchmarks = {
+  async storm() {
+    const server = await serve()
+    const flags =
+      '--scenario storm --users 12004 --edit-rate 0.05 --presence-rate 0.1 --ramp 12 --seconds 35 --workers 2'
+    const { result, summary } = await loadtest([server], flags)
+    const { allBackMs, bystander } = result.storm
+    show({
+      dropped: result.counts.stormDropped,
+      allBackMs,
+      bystanderP99Ms: bystander?.p99,
+      samples: bystander?.count,
+      ...summary,
+    })
+    await server.stop()
+  },
+
+  async users() {
+    for (const users of [200, 2000]) {
+      const probe = heapProbe()
+      const server = await serve({ env: probe.env })
+      const before = { heap: await probe.heapMiB(server.pid), rss: usageOf(server.pid).rssMiB }
+      const running = loadtest([server], `--users ${users} --ramp 3 --seconds 13 --workers 1`)
+      const [cores] = await rates(7000, 8000, () => [usageOf(server.pid).cpuSeconds])
+      const rssKiBEach = ((usageOf(server.pid).rssMiB - before.rss) * 1024) / users
+      const heapKiBEach = (((await probe.heapMiB(server.pid)) - before.heap) * 1024) / users
+      show({
+        users,
+        cores,
+        millicoresEach: (1000 * cores) / users,
+        heapKiBEach,
+        rssKiBEach,
+        ...(await running).summary,
+      })
+      await server.stop()
+    }
+  },
+
+  async documents() {
+    const server = await serve()
+    const backend = new Symphony({ url: server.url })
+    for (const runs of [5000, 50_000]) {
+      const state = editedDocument(runs)
+      await backend.createRoom(`${runs}`, state)
+      await server.restart()
+      await backend.getRoom('missing').catch(() => {})
+      const start = performance.now()
+      let loadMs = 0
+      const loading = backend.getRoom(`${runs}`).then(() => {
+        loadMs = performance.now() - start
+      })
+      let pauseMs = 0
+      while (loadMs === 0) {
+        const asked = performance.now()
+        await (await fetch(`${server.httpUrl}/healthz`)).arrayBuffer()
+        pauseMs = Math.max(pauseMs, performance.now() - asked)
+      }
+      await loading
+      show({ documentKiB: state.length / 1024, loadMs, pauseMs })
+    }
+    await server.stop()
+  },
+
+  async affinity() {
+    const users = 500
+    const [s3, dynamodb] = await Promise.all([startMinio(), startMoto()])
+    for (const mode of ['--no-affinity', '--affinity']) {
+      const cluster = await startCluster({ aws: { s3, dynamodb } })
+      async function counters() {
+        const stats = String(await cluster.redis.command('INFO', 'stats'))
+        const stat = (name: string) => Number(new RegExp(`${name}:(\\d+)`).exec(stats)?.[1])
+        const cpuSeconds = cluster.servers.reduce((sum, { pid }) => sum + usageOf(pid).cpuSeconds, 0)
+        return [cpuSeconds, stat('total_net_input_bytes') / 1024, stat('total_net_output_bytes') / 1024]
+      }
+      const running = loadtest(cluster.servers, `--users ${users} --ramp 6 --seconds 15 --workers 1 ${mode}`)
+      const [cores, redisInKiBPerSecond, redisOutKiBPerSecond] = await rates(11_000, 9000, counters)
+      const millicoresEach = (1000 * cores) / users
+      show({ mode, users, millicoresEach, redisInKiBPerSecond, redisOutKiBPerSecond, ...(await running).summary })
+      await cluster.stop()
+    }
+    await Promise.all([s3.stop(), dynamodb.stop()])
+  },
+
+  async soak() {
+    const probe = heapProbe()
+    const server = await serve({ env: probe.env })
+    // The first round compiles the code, which stays on the heap.
+    for (const seconds of [45, 1200]) {
+      const flags = `--users 80 --edit-rate 0.5 --presence-rate 0.5 --room-lifetime 4 --seconds ${seconds} --workers 1`
+      const command = symphony(['loadtest', '--url', server.url, ...flags.split(' ')])
+      const { code } = await command.exited
+      await sleep(UNLOAD_MS)
+      show({ seconds, rooms: (20 * seconds) / 4, ok: code === 0, heapMiB: await probe.heapMiB(server.pid) })
+    }
+    await server.stop()
+  },
+}
+
+const names = process.argv.slice(2)
+if (names.length === 0 || !names.every((name) => Object.hasOwn(benchmarks, name))) {
+  console.error(`Usage: npm run bench:server -- ${Object.keys(benchmarks).join('|')} ...`)
+  process.exit(1)
+}
+for (const name of names) await benchmarks[name]()
