@@ -40,6 +40,15 @@ function warningsOf(run: Run): string[] {
   ].filter((warning) => warning !== null)
 }
 
+/** Merged runs prove the sum of their users only for the time that all were at full load. */
+function overlapWarnings(runs: readonly Run[]): string[] {
+  const fromMs = (run: Run) => run.startedAt + run.rampSeconds * 1000
+  const untilMs = Math.min(...runs.map((run) => fromMs(run) + run.seconds * 1000))
+  const seconds = Math.max(0, untilMs - Math.max(...runs.map(fromMs))) / 1000
+  if (seconds >= Math.min(...runs.map((run) => run.seconds)) / 2) return []
+  return [`the runs were at full load together for only ${Math.round(seconds)} s, so their users do not add up`]
+}
+
 export function conclude(measurements: Measurements, maxP99Ms: number | null): Result {
   const { runs, series } = measurements
   const counts = { ...noCounts(), ...sumByName(series.map((sample) => sample.counts)) }
@@ -52,6 +61,6 @@ export function conclude(measurements: Measurements, maxP99Ms: number | null): R
     ...slowness(latency, maxP99Ms),
   ]
   const cpuMs = series.reduce((sum, sample) => sum + sample.cpuMs, 0)
-  const warnings = ofRuns(warningsOf)
+  const warnings = [...ofRuns(warningsOf), ...overlapWarnings(runs)]
   return { format: FORMAT, ok: failures.length === 0, failures, warnings, counts, latency, cpuMs, ...measurements }
 }

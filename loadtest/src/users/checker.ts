@@ -53,10 +53,13 @@ export class Checker {
   async #compare(room: Room, deadlineMs: number): Promise<ReturnType<typeof faultsOf> | null> {
     const { now, meter, mint } = this.#context
     if (now() >= deadlineMs && this.#failedReads >= MAX_FAILED_READS_IN_A_ROW) return null
-    for (; ; await sleep(READ_AGAIN_MS)) {
+    for (let isFull = false; ; await sleep(READ_AGAIN_MS)) {
+      // The check needs a place, so a user gives up its own. What it has received is still compared.
+      if (isFull) await room.users.at(-1)?.connection.close()
       const outcome = await readBack(room.url, await mint('checker'), room.seats)
       const failed = 'kind' in outcome
       this.#failedReads = failed ? this.#failedReads + 1 : 0
+      isFull = failed && /at its limit/.test(outcome.reason ?? '')
       if (failed) meter.error(`check_${outcome.kind}`)
       const faults = failed ? null : faultsOf(room, outcome)
       if (now() >= deadlineMs || (faults?.diverged === 0 && faults.lost === 0)) return faults

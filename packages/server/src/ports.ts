@@ -28,6 +28,8 @@ export interface Connection {
 /** What a transport tells of one client. */
 export interface ConnectionListener {
   receive(message: Uint8Array): void
+  /** The client may be gone, but its connection is kept for now. */
+  silent(): void
   disconnected(): void
 }
 

@@ -1,5 +1,4 @@
-import { access, constants, readFile, writeFile } from 'node:fs/promises'
-import { dirname } from 'node:path'
+import { appendFile, readFile, writeFile } from 'node:fs/promises'
 import {
   htmlReport,
   LoadTestError,
@@ -40,7 +39,7 @@ async function show(result: Result, { json, report }: Output): Promise<void> {
 export async function run(options: LoadTestOptions, output: Output): Promise<void> {
   const { report } = output
   // Found out now, and not after an hour of load.
-  if (report !== undefined) await explained('cannot write the report: ', () => access(dirname(report), constants.W_OK))
+  if (report !== undefined) await explained('cannot write the report: ', () => appendFile(report, ''))
 
   const stopping = new AbortController()
   const stop = () => {

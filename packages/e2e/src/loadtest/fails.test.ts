@@ -20,6 +20,7 @@ test.each([
   ['--scenario storm', 'a storm needs two rooms'],
   ['--scenario crowd --room-lifetime 5', '--room-lifetime goes with'],
   ['--report no/such/folder/report.html', 'cannot write the report'],
+  ['--report .', 'cannot write the report'],
 ])('with no server and the flags "%s", it stops in one line', async (flags, reason) => {
   const { code, output } = await loadtest({ url: `ws://127.0.0.1:${await freePort()}` }, flags)
   expect(code).toBe(1)

@@ -30,6 +30,12 @@ test('results merge into one, by their histograms and their clocks', async () =>
   }
   expect([await peakWith(300), await peakWith(60_000)]).toEqual([6, 4])
 
+  const warningsWith = async (shiftMs: number) =>
+    (await merge([a, { ...b, runs: [{ ...b.runs[0], startedAt: a.runs[0].startedAt + shiftMs }] }])).result.warnings
+  const apart = expect.stringContaining('their users do not add up')
+  expect(await warningsWith(300)).not.toContainEqual(apart)
+  expect(await warningsWith(60_000)).toContainEqual(apart)
+
   expect((await merge([a, b], '--max-p99', '0.001')).code).toBe(1)
   const refusalOf = async (other: unknown) => (await merge([a, other])).output
   expect(await refusalOf(a)).toMatch(/^symphony: the run \w+ is given twice\n$/)

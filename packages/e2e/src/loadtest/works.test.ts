@@ -36,6 +36,12 @@ test('P2: a crowd spans the workers, and each of its users gets every edit', asy
   expect(result).toMatchObject({ ok: true, counts: { edits: 200, delivered: 200 * 19, roomsChecked: 1 } })
 })
 
+test('a room that is at its limit of connections is still checked', async () => {
+  const server = await testServer({ env: { SYMPHONY_MAX_ROOM_CONNECTIONS: '4' } })
+  const { result } = await loadtest(server, '--scenario crowd --users 4')
+  expect(result).toMatchObject({ ok: true, counts: { roomsChecked: 1 } })
+})
+
 test('P1, P2: all but one room come back from a storm, with the edits that they made meanwhile', async () => {
   const proxy = await proxyTo(await testServer())
   const { result } = await loadtest(proxy, '--scenario storm --users 12 --seconds 4')

@@ -46,6 +46,36 @@ describe('a tick', () => {
   })
 })
 
+describe('under load', () => {
+  /** Has the movers move for a second, and gives how long the presence of a pair's one then takes to reach the other. */
+  async function waitBeside(server, movers, [mover, watcher]) {
+    for (let clock = 1; clock <= 100; clock++) {
+      for (const client of movers) client.show({ clock }, clock)
+      await server.clock.advance(10)
+    }
+    mover.show({ last: true }, 1000)
+    let waitedMs = 0
+    for (; !watcher.presence.get(mover.doc.clientID)?.last && waitedMs < 1000; waitedMs++) await server.clock.advance(1)
+    return waitedMs
+  }
+
+  test("P4: a crowd gathers its own output, and another room's does not wait for it", async () => {
+    const server = bench()
+    const crowd = Array.from({ length: 20 }, () => server.connect('crowd'))
+    const pair = [await server.join('quiet'), await server.join('quiet')]
+    expect(await waitBeside(server, crowd, pair)).toBe(1)
+    expect(ofType(crowd[0], 'awareness').length).toBeLessThan(40)
+  })
+
+  test('many busy rooms make presence wait, within a bound', async () => {
+    const server = bench()
+    const movers = Array.from({ length: 120 }, (_, at) => server.connect(`room ${at % 30}`))
+    const waitedMs = await waitBeside(server, movers, [await server.join('quiet'), await server.join('quiet')])
+    expect(waitedMs).toBeGreaterThan(50)
+    expect(waitedMs).toBeLessThanOrEqual(110)
+  })
+})
+
 describe('presence', () => {
   test('an entry under another id is ignored, and a claimed identity is overwritten', async () => {
     const server = bench()

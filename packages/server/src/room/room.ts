@@ -6,15 +6,16 @@ import { Replica, type ReplicaListener } from '../durability/replica.ts'
 import { Refusal } from '../errors.ts'
 import { Company } from './company.ts'
 import { FirstSync } from './first-sync.ts'
+import { Load } from './load.ts'
 import type { Member } from './member.ts'
 import { nudge } from './nudge.ts'
 import { Outbox } from './outbox.ts'
 import { Packet } from './packet.ts'
 import { Presence, type Seat } from './presence.ts'
 import { Receipts } from './receipts.ts'
-import type { Flushable } from './ticker.ts'
+import { type Flushable, MAX_TICK_MS } from './ticker.ts'
 
-/** The longest that output waits, on a fully loaded server. Edits wait for the next tick, and longer in a crowd. */
+/** The longest that output waits, when the room or its server is at full load. Edits wait a tick, and longer in a crowd. */
 const EDIT_WAIT_MS_PER_MEMBER = 0.08
 const LONGEST_EDIT_WAIT_MS = 40
 /** Presence is most of the traffic and only its latest state matters, so it waits longer, or leaves with an edit. */
@@ -32,6 +33,7 @@ export class Room implements ReplicaListener<Member>, Flushable {
   readonly #context: Context
   readonly #presence: Presence
   readonly #company: Company
+  readonly #load: Load
   readonly #outbox = new Outbox()
   readonly #receipts = new Receipts()
   readonly #firstSync = new FirstSync()
@@ -44,6 +46,7 @@ export class Room implements ReplicaListener<Member>, Flushable {
     this.#context = context
     this.replica = new Replica(context, name, this)
     this.#presence = new Presence(context.clock)
+    this.#load = new Load(context.ticker.load)
     this.#company = new Company(context, name, this.replica.author)
   }
 
@@ -83,8 +86,13 @@ export class Room implements ReplicaListener<Member>, Flushable {
 
   leave(member: Member): void {
     if (!this.members.delete(member)) return
-    this.#presence.remove(member)
     this.#receipts.forget(member)
+    this.hide(member)
+  }
+
+  /** Takes a member's presence away, until it sends it again. */
+  hide(member: Member): void {
+    this.#presence.remove(member)
     if (this.#presence.hasChanges || this.#company.isPresent) this.#schedule(PRESENCE_WAIT_MS)
   }
 
@@ -181,7 +189,8 @@ export class Room implements ReplicaListener<Member>, Flushable {
   }
 
   wantsFlush(): void {
-    this.#context.ticker.schedule(this, 0)
+    const { ticker, clock } = this.#context
+    ticker.schedule(this, this.#load.level > 0 ? clock.now() + this.#load.level * MAX_TICK_MS : 0)
   }
 
   signal(message: Uint8Array): void {
@@ -208,12 +217,13 @@ export class Room implements ReplicaListener<Member>, Flushable {
   }
 
   get #editWaitMs(): number {
-    return Math.min(LONGEST_EDIT_WAIT_MS, EDIT_WAIT_MS_PER_MEMBER * this.members.size)
+    return Math.min(LONGEST_EDIT_WAIT_MS, Math.max(MAX_TICK_MS, EDIT_WAIT_MS_PER_MEMBER * this.members.size))
   }
 
   #schedule(longestWaitMs: number, writes = Math.max(1, this.members.size - 1)): void {
-    const { ticker } = this.#context
-    const at = ticker.dueAt(writes, longestWaitMs)
+    const { ticker, clock } = this.#context
+    const now = clock.now()
+    const at = now + this.#load.add(writes, now) * longestWaitMs
     if (at >= this.#outputDueAt) return
     this.#outputDueAt = at
     ticker.schedule(this, at)

@@ -112,6 +112,10 @@ export class Session implements Speaker, Bearer, Newcomer, Consumer {
     if (this.#state.name !== 'ended') this.#inbox.push(message)
   }
 
+  silent(): void {
+    if (this.#state.name === 'joined') this.#state.admission.room.hide(this)
+  }
+
   disconnected(): void {
     const state = this.#state
     if (state.name === 'joined' && !this.#inbox.isEmpty) {

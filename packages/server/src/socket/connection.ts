@@ -125,6 +125,7 @@ export class SocketConnection implements Connection {
     this.#bytesRead = bytesRead
     this.#pings = 0
     if ((this.#silentBeats - DEAD_AFTER_BEATS) * this.#context.timings.heartbeatMs >= this.#graceMs) this.terminate()
+    else if (this.#silentBeats === DEAD_AFTER_BEATS) this.listener?.silent()
     if (this.#ws.readyState !== WebSocket.OPEN) return
     const isQuiet = !this.#sentSinceBeat
     this.#sentSinceBeat = isQuiet

@@ -4,7 +4,7 @@ import { connect, createServer } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { decodeServerMessage, encodeClientMessage } from '@symphony/protocol'
+import { decodeServerMessage, encodeAwareness, encodeClientMessage } from '@symphony/protocol'
 import { expect, onTestFinished, test } from 'vitest'
 import { WebSocket } from 'ws'
 import * as Y from 'yjs'
@@ -31,7 +31,7 @@ async function slowLineTo(port) {
   return line.address().port
 }
 
-test('a first sync that takes many heartbeats completes on one connection, which is dropped once it falls silent', async () => {
+async function serverWithLargeRoom() {
   const dataDir = mkdtempSync(join(tmpdir(), 'symphony-'))
   const server = await startServer({ port: 0, auth: 'off', dataDir, timings: { heartbeatMs: HEARTBEAT_MS } })
   onTestFinished(() => server.close().then(() => rmSync(dataDir, { recursive: true })))
@@ -40,7 +40,11 @@ test('a first sync that takes many heartbeats completes on one connection, which
   const doc = new Y.Doc()
   doc.getText('text').insert(0, 'x'.repeat(400_000))
   await api('PUT', Y.encodeStateAsUpdate(doc))
+  return { server, connections }
+}
 
+test('a first sync that takes many heartbeats completes on one connection, which is dropped once it falls silent', async () => {
+  const { server, connections } = await serverWithLargeRoom()
   const socket = new WebSocket(`ws://127.0.0.1:${await slowLineTo(server.port)}/rooms/large`)
   onTestFinished(() => socket.terminate())
   const received = []
@@ -53,4 +57,27 @@ test('a first sync that takes many heartbeats completes on one connection, which
   // Sooner than the 50 s that the sync was given.
   socket.pause()
   await expect.poll(connections).toBe(0)
+})
+
+test('a client that falls silent during a large sync keeps its connection, and not its presence', async () => {
+  const { server, connections } = await serverWithLargeRoom()
+  const present = async () => (await fetch(`http://127.0.0.1:${server.port}/api/rooms/large/presence`)).text()
+  const socket = new WebSocket(`ws://127.0.0.1:${server.port}/rooms/large`)
+  onTestFinished(() => socket.terminate())
+  await once(socket, 'open')
+  const show = (clock) => {
+    const update = encodeAwareness([{ clientId: 7, clock, state: Buffer.from('{"presence":{"at":"desk"}}') }])
+    socket.send(encodeClientMessage({ type: 'awareness', update }))
+  }
+  show(1)
+  await expect.poll(present).toContain('desk')
+
+  socket.pause()
+  socket.send(encodeClientMessage({ type: 'step1', stateVector: Uint8Array.of(0) }))
+  await expect.poll(present).not.toContain('desk')
+  expect(await connections()).toBe(1)
+
+  socket.resume()
+  show(2)
+  await expect.poll(present).toContain('desk')
 })
