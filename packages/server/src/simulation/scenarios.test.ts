@@ -112,6 +112,21 @@ test('P3: after a flush, a room whose holder is silent is refused, not served st
   expect(newcomer.content).toBe('1.0')
 })
 
+test('P2: a room whose holder died before its first append opens once the lease has ended', async () => {
+  const { world, servers, pass } = await staged(0)
+  servers[0].cutOff('append')
+  const author = world.connect('room', { server: servers[0] })
+  await pass(500)
+  author.add()
+  await pass(3000)
+  servers[0].kill()
+  author.move(servers[1])
+  await pass(8000)
+  expect([author.isSynced, new Set(author.closes)]).toEqual([false, new Set([1013])])
+  await pass(9000)
+  expect([author.isSynced, author.content]).toEqual([true, '1.0'])
+})
+
 test('P1: an edit is saved while the journal takes appends and cannot be read', async () => {
   const { servers, clients, pass } = await staged(1)
   servers[0].deaf = true

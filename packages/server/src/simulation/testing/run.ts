@@ -185,7 +185,12 @@ export async function simulate(seed) {
     const { journalled, snapshotted } = world.ledger.of(room)
     return missingFrom(journalled, snapshotted).some((fact) => !fact.startsWith('+100'))
   })
-  if (!hasDied || (keepsSaved && !wasUntold)) checkConverged(world, '10 s after the faults')
+  // And another: a holder died before its first append got through. That looks like a flush until its lease ends.
+  const awaitsLease = world.everyServer.some(
+    ({ alive, leaseUntil, registered }) =>
+      !alive && leaseUntil > world.clock.now() && [...registered].some((room) => !world.redis.data.rooms.has(room)),
+  )
+  if (!hasDied || (keepsSaved && !wasUntold && !awaitsLease)) checkConverged(world, '10 s after the faults')
   await world.clock.advance(30_000)
   checkConverged(world, '40 s after the faults')
   checkNoneOutlived(world)
