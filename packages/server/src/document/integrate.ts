@@ -2,6 +2,7 @@
 import { MalformedError } from '@symphony/protocol'
 import * as Y from 'yjs'
 import { Refusal } from '../errors.ts'
+import { Writers } from './writers.ts'
 
 /** The part of an update that waits for something that the document lacks. */
 export interface Remainder {
@@ -24,7 +25,9 @@ function capture(change: Uint8Array): void {
 }
 
 export function emptyDoc(): Y.Doc {
-  return new Y.Doc({ guid: 'room' })
+  const doc = new Y.Doc({ guid: 'room' })
+  doc.store.clients = new Writers()
+  return doc
 }
 
 /**
@@ -35,7 +38,10 @@ export function integrate(doc: Y.Doc, update: Uint8Array, maxNesting: number): I
   captured = null
   const roots = doc.share.size
   doc.on('update', capture)
-  applyUnobserved(doc, [update], (transaction) => checkNewItems(transaction, maxNesting))
+  Writers.transact(doc, update, (transaction) => {
+    applyUnobserved(transaction, [update])
+    checkNewItems(transaction, maxNesting)
+  })
   const change = captured
   captured = null
   const remainder = takeRemainder(doc)
@@ -46,19 +52,16 @@ export function integrate(doc: Y.Doc, update: Uint8Array, maxNesting: number): I
 /** Makes a document of updates that were integrated before, in that order. */
 export function assemble(updates: readonly Uint8Array[]): Y.Doc {
   const doc = emptyDoc()
-  applyUnobserved(doc, updates)
+  doc.transact((transaction) => applyUnobserved(transaction, updates))
   if (doc.store.pendingStructs || doc.store.pendingDs) throw new MalformedError('a document has a gap')
   return doc
 }
 
-function applyUnobserved(doc: Y.Doc, updates: readonly Uint8Array[], check?: (done: Y.Transaction) => void): void {
-  doc.transact((transaction) => {
-    for (const update of updates) Y.applyUpdate(doc, update)
-    // Nobody observes a server's document. This spares the events, and keeps Yjs from tidying rich text,
-    // which would be an edit of the server's own.
-    transaction.changed.clear()
-    check?.(transaction)
-  })
+function applyUnobserved(transaction: Y.Transaction, updates: readonly Uint8Array[]): void {
+  for (const update of updates) Y.applyUpdate(transaction.doc, update)
+  // Nobody observes a server's document. This spares the events, and keeps Yjs from tidying rich text,
+  // which would be an edit of the server's own.
+  transaction.changed.clear()
 }
 
 function checkNewItems({ doc, beforeState }: Y.Transaction, maxNesting: number): void {
