@@ -1,4 +1,7 @@
+export { openCatalogView } from './catalog/open-view.ts'
+export type { CatalogView, Pulse, RoomSearch, RoomView, ServerView, Span, Totals } from './catalog/view.ts'
 export { StartError } from './errors.ts'
 export { DEFAULT_LIMITS, type Limits, type Timings } from './limits.ts'
 export type { ClusterOptions, ServerOptions } from './options.ts'
+export type { CatalogRoom } from './records.ts'
 export { type SymphonyServer, startServer } from './server.ts'

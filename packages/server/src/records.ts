@@ -1,5 +1,6 @@
 // The stores that the HTTP API and access checks use. Editing needs none of them.
 // Every method that gives a promise rejects with a ServiceError while its store is down.
+import type { CatalogView } from './catalog/view.ts'
 
 export interface Page<Item> {
   items: Item[]
@@ -95,6 +96,7 @@ export interface Catalog {
   write(report: Report): Promise<void>
   /** In order of the names' UTF-8 bytes. */
   list(query: PageQuery): Promise<Page<CatalogRoom>>
+  view: CatalogView
 }
 
 export interface Records {

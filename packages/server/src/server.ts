@@ -5,6 +5,7 @@ import { createGate } from './access/gate.ts'
 import { createApi } from './api/router.ts'
 import type { Backend } from './backend.ts'
 import { startCatalogFeed } from './catalog/feed.ts'
+import type { CatalogView } from './catalog/view.ts'
 import { systemClock } from './clock.ts'
 import { createContext } from './context.ts'
 import { openEmbedded } from './embedded/backend.ts'
@@ -25,6 +26,8 @@ export interface SymphonyServer {
   port: number
   /** Serves `/metrics`, and the other servers of a cluster. */
   internalPort: number
+  /** What a dashboard reads; null in a cluster without Postgres. */
+  catalog: CatalogView | null
   /** Drains: not ready, closes spread out, everything stored. Rejects if some edits could not be stored. */
   close(): Promise<void>
 }
@@ -80,7 +83,7 @@ export async function startServer(options: ServerOptions): Promise<SymphonyServe
     const url = `ws://${authority(host, port)}`
     logger.info({ url, internalPort }, 'listening')
     let closing: Promise<void> | undefined
-    return { url, port, internalPort, close: () => (closing ??= drain()) }
+    return { url, port, internalPort, catalog: backend.catalog?.view ?? null, close: () => (closing ??= drain()) }
   } catch (error) {
     await stop()
     throw error

@@ -1,0 +1,13 @@
+import type { Logger } from 'pino'
+import type { CatalogView } from './view.ts'
+
+/** A cluster's catalog, which is connected to only when it is read. @throws StartError if the URL is not one of Postgres */
+export async function openCatalogView(
+  postgresUrl: string,
+  logger: Logger,
+): Promise<CatalogView & { close(): Promise<void> }> {
+  // Imported on use, so that an embedded server never loads `pg`.
+  const { openPostgresCatalog } = await import('../cluster/postgres/catalog.ts')
+  const { view, close } = openPostgresCatalog(postgresUrl, logger)
+  return { ...view, close }
+}
