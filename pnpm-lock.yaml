@@ -33,6 +33,55 @@ importers:
         specifier: ^4.1.12
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(tsx@4.23.16))
 
+  dashboard:
+    dependencies:
+      '@symphony/server':
+        specifier: workspace:*
+        version: link:../packages/server
+      express:
+        specifier: ^5.3.0
+        version: 5.3.0
+      jose:
+        specifier: ^6.3.1
+        version: 6.3.1
+      pino:
+        specifier: ^10.4.0
+        version: 10.4.0
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@fontsource-variable/inter':
+        specifier: ^5.3.2
+        version: 5.3.2
+      '@symphony/protocol':
+        specifier: workspace:*
+        version: link:../packages/protocol
+      '@symphony/testkit':
+        specifier: workspace:*
+        version: link:../packages/testkit
+      '@types/express':
+        specifier: ^5.0.0
+        version: 5.0.6
+      '@types/react':
+        specifier: ^19.2.0
+        version: 19.3.4
+      '@types/react-dom':
+        specifier: ^19.2.0
+        version: 19.3.0(@types/react@19.3.4)
+      lucide-react:
+        specifier: ^1.95.0
+        version: 1.95.0(@types/react@19.3.4)(react@19.3.1)
+      react:
+        specifier: ^19.3.1
+        version: 19.3.1
+      react-dom:
+        specifier: ^19.3.1
+        version: 19.3.1(react@19.3.1)
+      uplot:
+        specifier: ^1.6.32
+        version: 1.6.32
+
   loadtest:
     dependencies:
       '@symphony/node':
