@@ -112,6 +112,9 @@ importers:
 
   packages/cli:
     dependencies:
+      '@symphony/dashboard':
+        specifier: workspace:*
+        version: link:../../dashboard
       '@symphony/demo':
         specifier: workspace:*
         version: link:../demo
@@ -210,6 +213,9 @@ importers:
       '@symphony/testkit':
         specifier: workspace:*
         version: link:../testkit
+      axe-core:
+        specifier: ^4.14.1
+        version: 4.14.1
       lib0:
         specifier: ^0.2.114
         version: 0.2.120
@@ -1138,6 +1144,10 @@ packages:
   atomic-sleep@1.0.0:
     resolution: {integrity: sha512-kNOjDqAh7px0XWNI+4QbzoiR/nTkHAWNud2uvnJquD1/x5a7EQZMJT0AczqK0Qn67oY/TTQ1LbUKajZpp3I9tQ==}
     engines: {node: '>=8.0.0'}
+
+  axe-core@4.14.1:
+    resolution: {integrity: sha512-FHfa+lmNjQZfJz1q8wKqIDwC6DExcHt/pkjNQb09a3NPjCKg2rhu5qb2S4r76ASyFNNtuFooJpZe37OgudVGtQ==}
+    engines: {node: '>=4'}
 
   base64-js@1.5.1:
     resolution: {integrity: sha512-AKpaYlHn8t4SVbOHCy+b5+KKgvR4vrsD8vbvrbiQJps7fKDTkjkDry6ji0rUJjC0kzbNePLwzxq8iypo41qeWA==}
@@ -2784,6 +2794,8 @@ snapshots:
   async-generator-function@1.0.0: {}
 
   atomic-sleep@1.0.0: {}
+
+  axe-core@4.14.1: {}
 
   base64-js@1.5.1: {}
 

@@ -5,6 +5,7 @@ import { optionFor, readSettings } from './settings/read.ts'
 import {
   BACKUP_SETTINGS,
   CLUSTER_SETTINGS,
+  DASHBOARD_SETTINGS,
   SERVER_SETTINGS,
   type SettingName,
   type Settings,
@@ -49,9 +50,14 @@ export function createProgram(): Command {
     load: () => import('./commands/serve.ts'),
   })
   define(program.command('dev'), {
-    description: 'run the sync server and the whiteboard for this machine only, with no set-up',
+    description: 'run the sync server, the whiteboard and the dashboard for this machine only, with no set-up',
     settings: SERVER_SETTINGS,
     load: () => import('./commands/dev.ts'),
+  })
+  define(program.command('dashboard'), {
+    description: "run a cluster's dashboard",
+    settings: DASHBOARD_SETTINGS,
+    load: () => import('./commands/dashboard.ts'),
   })
   const token = program
     .command('token')

@@ -1,4 +1,4 @@
-import { type ServerOptions, StartError, startServer } from '@symphony/server'
+import { type ServerOptions, StartError, type SymphonyServer, startServer } from '@symphony/server'
 import type { Logger } from 'pino'
 import { CommandError } from './command-error.ts'
 import { limitsFrom } from './settings/limits.ts'
@@ -7,12 +7,16 @@ import { webhookFrom } from './settings/webhook.ts'
 
 interface Parts extends Pick<ServerOptions, 'auth' | 'mount' | 'cluster' | 'advertiseHost'> {
   logger: Logger
-  onReady?(port: number): void
+  onReady?(server: SymphonyServer): void
 }
 
 /** The listeners stay: under npm, one Ctrl-C arrives twice, and the second must not cut the drain short. */
-function stopSignal(): Promise<NodeJS.Signals> {
+export function stopSignal(): Promise<NodeJS.Signals> {
   return new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve))
+}
+
+export function failToStart(error: unknown): never {
+  throw error instanceof StartError ? new CommandError(error.message, { cause: error }) : error
 }
 
 /** Runs the sync server until a signal asks it to stop, then drains it and ends the process. */
@@ -24,10 +28,13 @@ export async function runServer(settings: ServerSettings, { onReady, ...parts }:
   const options: ServerOptions = { host, port, internalPort, secret, dataDir, drainSeconds, limits, webhook, ...parts }
   // Listened for before the port opens, so that no client is ever cut off without a drain.
   const stopping = stopSignal()
-  const server = await startServer(options).catch((error: unknown) => {
-    throw error instanceof StartError ? new CommandError(error.message, { cause: error }) : error
-  })
-  onReady?.(server.port)
+  const server = await startServer(options).catch(failToStart)
+  try {
+    onReady?.(server)
+  } catch (error) {
+    await server.close()
+    failToStart(error)
+  }
 
   logger.info({ signal: await stopping }, 'asked to stop')
   try {

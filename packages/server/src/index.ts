@@ -1,3 +1,4 @@
+export { checkLoopback } from './access/loopback.ts'
 export { openCatalogView } from './catalog/open-view.ts'
 export type { CatalogView, Pulse, RoomSearch, RoomView, ServerView, Span, Totals } from './catalog/view.ts'
 export { StartError } from './errors.ts'

@@ -6,7 +6,20 @@ import { requireProgram } from './programs.ts'
 import type { Service } from './service.ts'
 import { tempDir } from './temp-dir.ts'
 
-function configuration(port: number, servers: readonly { port: number }[]): string {
+interface Target {
+  port: number
+}
+
+function dashboardRoute({ port }: Target): string {
+  return `  use_backend dashboard if { path /dashboard } || { path_beg /dashboard/ }
+
+backend dashboard
+  option httpchk GET /dashboard/healthz
+  timeout check 2s
+  server dashboard 127.0.0.1:${port} check inter 500ms fall 1 rise 1`
+}
+
+function configuration(port: number, servers: readonly Target[], dashboard?: Target): string {
   return `
 global
   # Or a second balancer could share the port, and split its clients between two clusters.
@@ -27,13 +40,14 @@ listen symphony
   timeout check 2s
   default-server check inter 500ms fall 1 rise 1
 ${servers.map((server, index) => `  server server${index + 1} 127.0.0.1:${server.port}`).join('\n')}
+${dashboard ? dashboardRoute(dashboard) : ''}
 `
 }
 
-/** HAProxy, sending each client to the ready server that has the fewest. */
-export async function startBalancer(port: number, servers: readonly { port: number }[]): Promise<Service> {
+/** HAProxy, sending each client to the ready server that has the fewest, and `/dashboard` to the dashboard. */
+export async function startBalancer(port: number, servers: readonly Target[], dashboard?: Target): Promise<Service> {
   const file = join(tempDir(), 'haproxy.cfg')
-  writeFileSync(file, configuration(port, servers))
+  writeFileSync(file, configuration(port, servers, dashboard))
   const child = await start(await requireProgram('haproxy'), ['-db', '-f', file], {
     ready: () => answersOk(`http://127.0.0.1:${port}/readyz`),
   })

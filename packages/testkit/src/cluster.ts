@@ -4,7 +4,7 @@ import { startBalancer } from './balancer.ts'
 import { canListen, freePort } from './ports.ts'
 import { type PostgresService, postgresUrl, startPostgres } from './postgres.ts'
 import { type RedisService, startRedis } from './redis.ts'
-import { type Served, serve } from './serve.ts'
+import { type Served, serve, symphony } from './serve.ts'
 import type { Service } from './service.ts'
 
 /** The loopback port at which each service is reached. */
@@ -15,6 +15,8 @@ export interface ClusterOptions {
   servers?: number
   /** Puts HAProxy in front of the servers, on this port. */
   balancerPort?: number
+  /** Also runs `symphony dashboard`. It asks the balancer for documents, or without one the first server. */
+  dashboard?: boolean
   /** Services that run already; the cluster takes a bucket and a table of its own. By default it starts moto. */
   aws?: Pick<Routes, 's3' | 'dynamodb'>
   /** One that runs already; the cluster takes a database of its own. By default it starts one. */
@@ -31,12 +33,20 @@ export interface ClusterServer extends Served {
   readonly metricsUrl: string
 }
 
+export interface ClusterDashboard extends Pick<Served, 'port' | 'pid' | 'output' | 'kill' | 'restart'> {
+  /** `http://127.0.0.1:<port>/dashboard/`, through the balancer if there is one. */
+  readonly url: string
+  /** An admin token to log in with, good for a day. */
+  token(): Promise<string>
+}
+
 export interface Cluster {
   /** Of its bucket, its table and its database. */
   readonly name: string
   readonly secret: string
   readonly servers: readonly ClusterServer[]
   readonly balancer: Service | undefined
+  readonly dashboard: ClusterDashboard | undefined
   readonly redis: RedisService
   readonly postgres: PostgresService
   readonly routes: Routes
@@ -85,6 +95,21 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
     servers[index] = Object.assign(server, { metricsUrl: `http://127.0.0.1:${internalPort}/metrics` })
   }
 
+  async function startDashboard(postgres: PostgresService): Promise<ClusterDashboard> {
+    const served = await serve({
+      command: 'dashboard',
+      args: ['--url', `http://127.0.0.1:${balancerPort ?? servers[0]?.port}`],
+      env: { SYMPHONY_SECRET: secret, SYMPHONY_POSTGRES_URL: postgresUrl(postgres, name) },
+    })
+    owned({ ...served, stop: async () => void (await served.stop()) })
+    async function token(): Promise<string> {
+      const command = symphony(['token', '--user', 'admin', '--admin', '--ttl', '24h'], { SYMPHONY_SECRET: secret })
+      if ((await command.exited).code !== 0) throw new Error(command.output())
+      return command.output().trim()
+    }
+    return Object.assign(served, { url: `http://127.0.0.1:${balancerPort ?? served.port}/dashboard/`, token })
+  }
+
   async function stop(): Promise<void> {
     await Promise.all(servers.map((server) => server.kill('SIGTERM')))
     await Promise.all(services.map((service) => service.stop()))
@@ -98,8 +123,10 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
     // All are waited for, so that none is left running after another's failure.
     const starts = Array.from({ length: options.servers ?? 2 }, (_, index) => startServer(routes, index))
     for (const start of await Promise.allSettled(starts)) if (start.status === 'rejected') throw start.reason
-    const balancer = balancerPort === undefined ? undefined : owned(await startBalancer(balancerPort, servers))
-    return { name, secret, servers, balancer, redis, postgres, routes, stop }
+    const dashboard = options.dashboard ? await startDashboard(postgres) : undefined
+    const balancer =
+      balancerPort === undefined ? undefined : owned(await startBalancer(balancerPort, servers, dashboard))
+    return { name, secret, servers, balancer, dashboard, redis, postgres, routes, stop }
   } catch (error) {
     await stop()
     throw error

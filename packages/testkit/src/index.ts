@@ -1,6 +1,13 @@
 export { awsEnv, callDynamoDb, readBucket, startMinio, startMoto } from './aws.ts'
 export { Child, type ChildOptions, type Exit, start } from './child.ts'
-export { type Cluster, type ClusterOptions, type ClusterServer, type Routes, startCluster } from './cluster.ts'
+export {
+  type Cluster,
+  type ClusterDashboard,
+  type ClusterOptions,
+  type ClusterServer,
+  type Routes,
+  startCluster,
+} from './cluster.ts'
 export { freePort } from './ports.ts'
 export { POSTGRES_PASSWORD, type PostgresService, postgresUrl, startPostgres } from './postgres.ts'
 export { INSTALL_TIMEOUT_MS, type Program, requireProgram } from './programs.ts'

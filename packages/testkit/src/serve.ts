@@ -7,7 +7,7 @@ import { tempDir } from './temp-dir.ts'
 const BIN = fileURLToPath(new URL('../../cli/bin/symphony.js', import.meta.url))
 
 export interface ServeOptions {
-  command?: 'serve' | 'dev'
+  command?: 'serve' | 'dev' | 'dashboard'
   env?: NodeJS.ProcessEnv
   args?: string[]
   dataDir?: string
@@ -49,7 +49,7 @@ export async function serve(options: ServeOptions = {}): Promise<Served> {
 
   async function launch(): Promise<void> {
     child = symphony([command, ...args], env, options.onLine)
-    await child.waitUntil(() => answersOk(`${httpUrl}/readyz`))
+    await child.waitUntil(() => answersOk(`${httpUrl}${command === 'dashboard' ? '/dashboard/healthz' : '/readyz'}`))
   }
 
   await launch()

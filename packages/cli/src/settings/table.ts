@@ -59,6 +59,8 @@ export interface Settings extends ServerSettings, ClusterSettings, BackupSetting
   escapeCapitals: boolean
 }
 
+export type DashboardSettings = Pick<Settings, (typeof DASHBOARD_SETTINGS)[number]>
+
 export type SettingName = keyof Settings
 
 /** A default is written as a user would write it. A setting that has none may be undefined. */
@@ -81,7 +83,7 @@ const SERVER: Table<ServerSettings> = {
   drainSeconds: { kind: integer(0, 3600), default: '25', about: 'the longest that a shutdown spreads its closes over' },
   logLevel: {
     kind: oneOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'),
-    about: 'the least that is logged; by default info for serve, warn for dev',
+    about: 'the least that is logged; by default info, and warn for dev',
   },
   // SQLite stores no value over 1 GB, and `ws` counts a message's bytes in 31 bits.
   maxDocumentBytes: { kind: size(512), default: '16MiB', about: 'the size of one document' },
@@ -118,4 +120,5 @@ export const SETTINGS: Table<Settings> = {
 
 export const SERVER_SETTINGS = Object.keys(SERVER) as readonly (keyof ServerSettings)[]
 export const BACKUP_SETTINGS: readonly (keyof BackupSettings)[] = ['url', 'secret', 'concurrency']
+export const DASHBOARD_SETTINGS = ['url', 'host', 'port', 'secret', 'postgresUrl', 'logLevel'] as const
 export const CLUSTER_SETTINGS = Object.keys(CLUSTER) as readonly (keyof ClusterSettings)[]

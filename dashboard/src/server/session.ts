@@ -1,0 +1,68 @@
+import { MAX_TOKEN_LENGTH } from '@symphony/protocol'
+import express, { type CookieOptions, type Request, type Response, Router } from 'express'
+import { z } from 'zod'
+import type { SessionInfo } from '../shared/api.ts'
+import { isSecure } from './guards.ts'
+import { Logins } from './logins.ts'
+import { checked, Failure } from './problem.ts'
+import type { SyncServers } from './sync.ts'
+import { exchange, type Login, readCookie } from './tokens.ts'
+
+const COOKIE = 'symphony_dashboard'
+const COOKIE_VALUE = new RegExp(`(?:^|;) *${COOKIE}=([^;]*)`)
+const credentials = z.object({ token: z.string().trim().min(1).max(MAX_TOKEN_LENGTH) })
+
+/** Who a request is from. */
+export interface Visitor {
+  /** Null where there is no login. */
+  login: Login | null
+  isStillWelcome(): Promise<boolean>
+}
+
+const ANYONE: Visitor = { login: null, isStillWelcome: async () => true }
+
+/** For routes that come after {@link sessionRoutes}. */
+export function visitorOf(response: Response): Visitor {
+  return response.locals.visitor
+}
+
+function infoOf(login: Login | null): SessionInfo {
+  return { user: login?.sub ?? null, login: login !== null, expiresAt: login && login.exp * 1000 }
+}
+
+function cookieOptions(request: Request): CookieOptions {
+  return { path: '/dashboard', httpOnly: true, sameSite: 'strict', secure: isSecure(request) }
+}
+
+/** Logs in and out, and lets no request go further without a login. With null for the secrets, all go. */
+export function sessionRoutes(secrets: readonly string[] | null, sync: SyncServers): Router {
+  const router = Router()
+  const logins = new Logins(sync)
+
+  async function identify(request: Request): Promise<Visitor> {
+    if (!secrets) return ANYONE
+    const login = await readCookie(COOKIE_VALUE.exec(request.get('cookie') ?? '')?.[1] ?? '', secrets)
+    if (!login || !(await logins.holds(login))) throw new Failure(401, 'login_needed', 'log in with an admin token')
+    return { login, isStillWelcome: () => logins.holds(login) }
+  }
+
+  if (secrets) {
+    router.post('/session', express.json({ limit: 2 * MAX_TOKEN_LENGTH }), async (request, response) => {
+      const { login, cookie } = await exchange(checked(credentials, request.body).token, secrets)
+      if (!(await logins.holds(login))) throw new Failure(403, 'forbidden', 'the token was revoked')
+      response.cookie(COOKIE, cookie, { ...cookieOptions(request), maxAge: login.exp * 1000 - Date.now() })
+      response.json(infoOf(login))
+    })
+  }
+  router.use(async (request, response, next) => {
+    response.locals.visitor = await identify(request)
+    next()
+  })
+  router.get('/session', (_request, response) => void response.json(infoOf(visitorOf(response).login)))
+  router.delete('/session', (request, response) => {
+    const { login } = visitorOf(response)
+    if (login) logins.end(login)
+    response.clearCookie(COOKIE, cookieOptions(request)).status(204).end()
+  })
+  return router
+}
