@@ -143,6 +143,9 @@ importers:
       '@symphony/protocol':
         specifier: workspace:*
         version: link:../protocol
+      '@symphony/testkit':
+        specifier: workspace:*
+        version: link:../testkit
       '@types/express':
         specifier: ^5.0.0
         version: 5.0.6
