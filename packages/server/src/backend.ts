@@ -11,8 +11,8 @@ export interface Membership {
   readonly id: string
   /** Answers the other servers, on the internal port. */
   routes(handOver: HandOver): RequestHandler
-  /** Tells them where this server is. @throws StartError */
-  join(internalPort: number): Promise<void>
+  /** Tells them where this server is, and gives the host that they were told. @throws StartError */
+  join(internalPort: number): Promise<string>
 }
 
 /** Where a server keeps things: the embedded store, or a cluster's services. */

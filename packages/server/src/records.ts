@@ -82,10 +82,24 @@ export interface RoomRecord extends Life, Omit<CatalogRoom, 'id' | 'connections'
   deleted: boolean
 }
 
+/** How a server is doing, over its last few seconds. */
+export interface Vitals {
+  address: string
+  /** Milliseconds since 1970. */
+  startedAt: number
+  draining: boolean
+  editsPerSecond: number
+  /** The 99th percentile of the time to saved; null if nothing was saved. */
+  savedMs: number | null
+  /** In cores. */
+  cpu: number
+  memoryBytes: number
+}
+
 /** What one server has to tell since its last report. Writing it twice does no harm. */
 export interface Report {
   /** A server's connections count for 20 s after its last report, and not after one that is `leaving`. */
-  server: { id: string; leaving: boolean }
+  server: { id: string; leaving: boolean; vitals?: Vitals }
   rooms: RoomRecord[]
   /** This server's connections to each room where that has changed; null once it no longer holds the room. */
   holds: Array<{ room: string; connections: number | null }>

@@ -49,7 +49,8 @@ export async function startServer(options: ServerOptions): Promise<SymphonyServe
   logEvents(context, logger)
   const gate = createGate({ ...config, revocations: backend.revocations, clock: systemClock })
   const hub = new Hub(context, gate)
-  const feed = backend.catalog && startCatalogFeed(hub, backend.catalog, backend.membership?.id ?? randomUUID())
+  const identity = { id: backend.membership?.id ?? randomUUID(), address: '' }
+  const feed = backend.catalog && startCatalogFeed(hub, backend.catalog, identity)
   const webhooks = config.webhook && startWebhooks(context, config.webhook, logger)
   const metrics = createMetrics(hub)
   const sockets = new SocketServer(hub)
@@ -76,8 +77,9 @@ export async function startServer(options: ServerOptions): Promise<SymphonyServe
 
   try {
     const internalPort = await listen(internal, host, config.internalPort)
-    await backend.membership?.join(internalPort)
+    const reachedAt = (await backend.membership?.join(internalPort)) ?? host
     const port = await listen(http, host, config.port)
+    identity.address = authority(reachedAt, port)
     // Running out of file descriptors fails an accept, and must not end the process.
     for (const server of [http, internal]) server.on('error', (error) => context.events.emit('failed', null, error))
     const url = `ws://${authority(host, port)}`

@@ -138,6 +138,38 @@ describe('rooms', () => {
     }
   })
 
+  test('unchanged presence and versions are not sent again', async () => {
+    await call('PUT', at('polled'))
+    const changes = {
+      '/presence': () => enter('polled'),
+      '/versions': () => call('POST', at('polled', '/versions'), { name: 'a' }),
+    }
+    for (const [rest, change] of Object.entries(changes)) {
+      const headers = { 'if-none-match': (await call('GET', at('polled', rest))).headers.get('etag') }
+      expect((await call('GET', at('polled', rest), undefined, headers)).status).toBe(304)
+      await change()
+      expect((await call('GET', at('polled', rest), undefined, headers)).status).toBe(200)
+    }
+  })
+
+  test('reading a room neither creates it nor makes it look used', async () => {
+    await call('PUT', at('watched'), saying('a'))
+    const { updatedAt } = (await call('GET', at('watched'))).body
+    for (const room of ['watched', 'imagined']) {
+      for (const rest of ['', '/doc', '/json', '/presence', '/versions']) await call('GET', at(room, rest))
+    }
+    await call('PUT', at('reported later'))
+    await expect.poll(() => server.catalog.room('reported later'), { timeout: 10_000 }).not.toBeNull()
+    expect((await call('GET', at('watched', '/presence'))).body).toEqual({ users: [] })
+    expect(await server.catalog.room('watched')).toMatchObject({ connections: 0, updatedAt: Date.parse(updatedAt) })
+    const { servers, changed } = await server.catalog.pulse()
+    expect([await server.catalog.room('imagined'), changed.find(({ id }) => id === 'imagined')]).toEqual([
+      null,
+      undefined,
+    ])
+    expect(servers).toMatchObject([{ state: 'live', address: `127.0.0.1:${server.port}` }])
+  })
+
   test("a root's kind can be given", async () => {
     await call('PUT', at('kinds'), saying('ab', 'a:b'))
     expect((await call('GET', at('kinds', '/json?root=a:b:list'))).body).toEqual({ 'a:b': ['a', 'b'] })

@@ -108,7 +108,9 @@ export function createRoutes({ context, registry }: Hub, records: Records): Rout
     },
     '/rooms/:room/presence': {
       get: (request, response) =>
-        amongPeople(input.roomOf(request), (room) => response.json({ users: room.present().map(output.user) })),
+        amongPeople(input.roomOf(request), (room) =>
+          output.sendTagged(request, response, { users: room.present().map(output.user) }),
+        ),
     },
     '/rooms/:room/events': {
       async post(request, response) {
@@ -122,7 +124,7 @@ export function createRoutes({ context, registry }: Hub, records: Records): Rout
       async get(request, response) {
         const query = input.pageOf(request)
         const page = await inRoom(request, (room) => input.blaming('cursor', () => versions.list(room, query)))
-        response.json({ versions: page.items.map(output.version), nextCursor: page.nextCursor })
+        output.sendTagged(request, response, { versions: page.items.map(output.version), nextCursor: page.nextCursor })
       },
       async post(request, response) {
         const name = await input.versionNameOf(request)

@@ -33,10 +33,16 @@ export function user({ clientId, state }: Seat): object {
   return { clientId, ...identity, presence: rest[PRESENCE_FIELD] ?? rest }
 }
 
-/** Answers 304 if the client has this state already, and tells whether it did. */
-function answeredUnchanged(request: Request, response: Response, state: Uint8Array): boolean {
-  const tag = tags.get(state) ?? `"${createHash('sha256').update(state).digest('base64url')}"`
+const tagOf = (content: Uint8Array | string): string => `"${createHash('sha256').update(content).digest('base64url')}"`
+
+function stateTag(state: Uint8Array): string {
+  const tag = tags.get(state) ?? tagOf(state)
   tags.set(state, tag)
+  return tag
+}
+
+/** Answers 304 if the client has this already, and tells whether it did. */
+function answeredUnchanged(request: Request, response: Response, tag: string): boolean {
   response.setHeader('etag', tag)
   // Not `request.fresh`: fetch sends "no-cache" with every conditional request, which that takes for a reload.
   const unchanged = request.headers['if-none-match']?.includes(tag) ?? false
@@ -44,8 +50,15 @@ function answeredUnchanged(request: Request, response: Response, state: Uint8Arr
   return unchanged
 }
 
+/** For a small answer that is polled. */
+export function sendTagged(request: Request, response: Response, body: object): void {
+  const text = JSON.stringify(body)
+  if (!answeredUnchanged(request, response, tagOf(text))) response.type('json').send(text)
+}
+
 export function sendState(request: Request, response: Response, state: Uint8Array): void {
-  if (!answeredUnchanged(request, response, state)) response.type('application/octet-stream').send(asBuffer(state))
+  if (!answeredUnchanged(request, response, stateTag(state)))
+    response.type('application/octet-stream').send(asBuffer(state))
 }
 
 export function sendJson(
@@ -53,5 +66,6 @@ export function sendJson(
   response: Response,
   content: { state: Uint8Array; doc(): Y.Doc; kinds: Map<string, RootKind> },
 ): void {
-  if (!answeredUnchanged(request, response, content.state)) response.json(documentJson(content.doc(), content.kinds))
+  if (!answeredUnchanged(request, response, stateTag(content.state)))
+    response.json(documentJson(content.doc(), content.kinds))
 }

@@ -19,7 +19,7 @@ function start() {
     if (link.state !== 'down') link.reports.push(report)
     if (link.state !== 'up') throw new ServiceError('the catalog is down')
   }
-  const feed = startCatalogFeed(world.hub, { write }, 'server')
+  const feed = startCatalogFeed(world.hub, { write }, { id: 'server', address: 'here:4400' })
   let opened = null
   async function list() {
     opened ??= await openEmbedded(tempDir(), pino({ enabled: false }))
@@ -51,7 +51,7 @@ test('a room is listed within 2 s of its first edit, and one that was only joine
   expect(room.sizeBytes).toBeGreaterThan('hello'.length)
 })
 
-test('P7: a busy room is recorded once a second, and quiet ones not at all', async () => {
+test('P7: a busy room is recorded once in each report, and quiet ones not at all', async () => {
   const { clock, link, edit, told } = start()
   const [busy] = [await edit('busy'), await edit('quiet')]
   await clock.advance(60_000)
@@ -60,8 +60,31 @@ test('P7: a busy room is recorded once a second, and quiet ones not at all', asy
     busy.type('x')
     await clock.advance(30)
   }
-  expect([link.reports.length, told('holds')]).toEqual([3, []])
-  expect(told('rooms').map(({ room }) => room)).toEqual(['busy', 'busy', 'busy'])
+  expect([link.reports.length, told('holds')]).toEqual([4, []])
+  expect(told('rooms').map(({ room }) => room)).toEqual(['busy', 'busy', 'busy', 'busy'])
+})
+
+test('reports tell the load of the last seconds, and that the server drains', async () => {
+  const { world, clock, events, link } = start()
+  const vitals = () => link.reports.at(-1).server.vitals
+  for (let edits = 0; edits < 600; edits++) {
+    events.emit('edited', 'room')
+    events.emit('saved', edits === 0 ? 5000 : edits % 50 ? 2 : 100)
+    await clock.advance(10)
+  }
+  await clock.advance(10)
+  expect(vitals()).toMatchObject({ address: 'here:4400', draining: false, editsPerSecond: expect.closeTo(100, 0) })
+  expect(vitals().savedMs).toBeCloseTo(100, -1)
+  world.hub.isDraining = true
+  await clock.advance(12_000)
+  expect(vitals()).toMatchObject({ draining: true, editsPerSecond: 0, savedMs: null })
+})
+
+test('asking about a room that does not exist reports nothing', async () => {
+  const { world, clock, told } = start()
+  void world.hub.registry.hold('missing')
+  await clock.advance(2000)
+  expect([world.hub.registry.size, told('holds'), told('rooms')]).toEqual([1, [], []])
 })
 
 test('a room that is loaded is recorded again, however briefly it stays', async () => {
@@ -98,9 +121,9 @@ test('holds that did not change are told again after an outage, in bounded batch
   for (let room = 0; room < BATCH + 10; room++) world.connect(`room ${room}`)
   await clock.advance(2500)
   Object.assign(link, { state: 'down', reports: [] })
-  await clock.advance(1000)
+  await clock.advance(750)
   link.state = 'up'
-  await clock.advance(1000)
+  await clock.advance(750)
   expect(link.reports.map(({ holds }) => holds.length)).toEqual([BATCH, 10])
   expect(new Set(told('holds').map(({ room }) => room)).size).toBe(BATCH + 10)
 })

@@ -1,23 +1,31 @@
 import { every, within } from '../clock.ts'
 import { ServiceError } from '../errors.ts'
 import type { RoomFacts } from '../events.ts'
-import type { Catalog } from '../records.ts'
+import type { Catalog, Vitals } from '../records.ts'
 import type { Hub } from '../room/hub.ts'
 import { Holds } from './holds.ts'
+import { Meter } from './meter.ts'
 import { PendingRecords } from './pending-records.ts'
 
-const REPORT_MS = 1000
+/** With a dashboard that reads each second, a change shows within two. */
+const REPORT_MS = 750
 /** Of rooms, and of holds, in one report. */
 export const BATCH = 500
 /** Well short of the time after which the catalog counts a server as gone. */
 const SILENCE_MS = 10_000
 const STOP_MS = 2000
 
-/** Keeps the catalog level with this server's rooms. An edit costs one entry in a set. */
-export function startCatalogFeed(hub: Hub, catalog: Catalog, serverId: string): { stop(): Promise<void> } {
+/** Keeps the catalog level with this server's rooms. An edit costs one entry in a set. `address` is read at each report. */
+export function startCatalogFeed(
+  hub: Hub,
+  catalog: Catalog,
+  server: { id: string; address: string },
+): { stop(): Promise<void> } {
   const { clock, events } = hub.context
   const records = new PendingRecords()
   const holds = new Holds(hub.registry)
+  const meter = new Meter(clock)
+  const startedAt = clock.date()
   const edited = new Set<string>()
   let state: 'running' | 'leaving' | 'stopped' = 'running'
   let reporting: Promise<void> | null = null
@@ -30,11 +38,11 @@ export function startCatalogFeed(hub: Hub, catalog: Catalog, serverId: string): 
   }
 
   /** Tells whether more may be waiting. */
-  async function writeBatch(): Promise<boolean> {
+  async function writeBatch(vitals: Vitals): Promise<boolean> {
     const leaving = state === 'leaving'
     const batch = { rooms: records.oldest(BATCH), holds: leaving ? [] : holds.take(BATCH) }
     try {
-      await catalog.write({ server: { id: serverId, leaving }, ...batch })
+      await catalog.write({ server: { id: server.id, leaving, vitals }, ...batch })
     } catch (error) {
       holds.retell(batch.holds)
       if (!(error instanceof ServiceError)) events.emit('failed', null, error)
@@ -50,10 +58,16 @@ export function startCatalogFeed(hub: Hub, catalog: Catalog, serverId: string): 
   async function report(): Promise<void> {
     for (const room of edited) record(room)
     edited.clear()
-    for (let more = true; more && state !== 'stopped'; ) more = await writeBatch()
+    const vitals = { address: server.address, startedAt, draining: hub.isDraining, ...meter.read() }
+    for (let more = true; more && state !== 'stopped'; ) more = await writeBatch(vitals)
   }
 
-  const onEdited = (room: string): unknown => edited.add(room)
+  function onEdited(room: string): void {
+    edited.add(room)
+    meter.edited()
+  }
+
+  const onSaved = (tookMs: number): void => meter.saved(tookMs)
   const onCheckpointed = (facts: RoomFacts): void => records.add({ ...facts, deleted: false })
 
   function onDeleted(room: string, generation: number): void {
@@ -69,6 +83,7 @@ export function startCatalogFeed(hub: Hub, catalog: Catalog, serverId: string): 
     // A loaded room is recorded at once, as it may be gone again before the next report.
     events[turn]('loaded', record)
     events[turn]('edited', onEdited)
+    events[turn]('saved', onSaved)
     events[turn]('checkpointed', onCheckpointed)
     events[turn]('deleted', onDeleted)
     events[turn]('foundDeleted', onDeleted)

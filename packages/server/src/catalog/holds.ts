@@ -26,8 +26,13 @@ export class Holds {
       changes.set(room, null)
       this.#released.delete(room)
     }
-    for (const { name, members } of this.#registry.loaded()) {
+    for (const { name, members, replica } of this.#registry.loaded()) {
       if (changes.size === limit) break
+      if (members.size === 0 && !replica.exists) {
+        // Asking about a room that does not exist loads it too, which must not make it show.
+        if (this.#told.delete(name)) changes.set(name, null)
+        continue
+      }
       if (this.#told.get(name) === members.size) continue
       changes.set(name, members.size)
       this.#told.set(name, members.size)

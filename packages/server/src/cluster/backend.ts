@@ -84,10 +84,11 @@ export async function openCluster(cluster: ClusterOptions, config: Config): Prom
     membership: {
       id: directory.id,
       routes: (handOver) => peerRoutes(directory.id, secrets, handOver),
-      async join(internalPort: number): Promise<void> {
+      async join(internalPort: number): Promise<string> {
         const address = authority(host, internalPort)
         await directory.join(address)
         logger.info({ server: directory.id, address }, 'joined the cluster')
+        return host
       },
     },
     async close(): Promise<void> {

@@ -16,6 +16,21 @@ const MIGRATIONS = [
    CREATE INDEX revocations_by_age ON revocations (at);
    CREATE TABLE catalog (room TEXT PRIMARY KEY, generation INTEGER NOT NULL, deleted INTEGER NOT NULL,
      size_bytes INTEGER NOT NULL, created_at INTEGER NOT NULL, updated_at INTEGER NOT NULL) WITHOUT ROWID;`,
+  // The totals are kept by triggers, so that reading them never counts rooms.
+  `ALTER TABLE catalog ADD COLUMN folded TEXT;
+   CREATE TABLE catalog_totals AS SELECT count(*) AS rooms, coalesce(sum(size_bytes), 0) AS bytes FROM catalog WHERE NOT deleted;
+   CREATE TRIGGER catalog_inserted AFTER INSERT ON catalog WHEN NOT new.deleted BEGIN
+     UPDATE catalog_totals SET rooms = rooms + 1, bytes = bytes + new.size_bytes;
+   END;
+   CREATE TRIGGER catalog_updated AFTER UPDATE ON catalog BEGIN
+     UPDATE catalog_totals SET rooms = rooms + old.deleted - new.deleted,
+       bytes = bytes + iif(new.deleted, 0, new.size_bytes) - iif(old.deleted, 0, old.size_bytes);
+   END;
+   CREATE TABLE samples (at INTEGER PRIMARY KEY, connections INTEGER NOT NULL, active_rooms INTEGER NOT NULL,
+     stored_rooms INTEGER NOT NULL, edits_per_second REAL NOT NULL, stored_bytes INTEGER NOT NULL, saved_ms REAL);
+   CREATE TABLE room_points (room TEXT, step_ms INTEGER, at INTEGER, generation INTEGER NOT NULL,
+     connections INTEGER NOT NULL, size_bytes INTEGER NOT NULL, PRIMARY KEY (room, step_ms, at)) WITHOUT ROWID;
+   CREATE INDEX room_points_by_age ON room_points (step_ms, at);`,
 ]
 
 export function pragma(db: Sqlite, name: string): unknown {

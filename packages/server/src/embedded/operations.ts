@@ -1,5 +1,6 @@
 import { messageOf } from '../errors.ts'
 import { type CatalogTable, catalogTable } from './catalog-table.ts'
+import { type HistoryTable, historyTable } from './history-table.ts'
 import { type HoldTable, holdTable } from './hold-table.ts'
 import { type InventoryQuery, inventoryQuery } from './inventory-query.ts'
 import { type JournalTable, journalTable } from './journal-table.ts'
@@ -7,18 +8,22 @@ import { pragma, type Sqlite } from './open.ts'
 import { type RevocationTable, revocationTable } from './revocation-table.ts'
 import { type SnapshotTable, snapshotTable } from './snapshot-table.ts'
 import { type VersionTable, versionTable } from './version-table.ts'
+import { type ViewQuery, viewQuery } from './view-query.ts'
 
 type Reads = JournalTable['reads'] &
   SnapshotTable['reads'] &
   VersionTable['reads'] &
   RevocationTable['reads'] &
   CatalogTable['reads'] &
+  HistoryTable['reads'] &
+  ViewQuery &
   InventoryQuery & { pragma(name: string): unknown }
 type Writes = JournalTable['writes'] &
   SnapshotTable['writes'] &
   VersionTable['writes'] &
   RevocationTable['writes'] &
   CatalogTable['writes'] &
+  HistoryTable['writes'] &
   HoldTable['writes']
 
 /** What the worker can be asked. */
@@ -36,6 +41,8 @@ export function batchRunner(db: Sqlite): (requests: Request[]) => Reply[] {
   const revocations = revocationTable(db)
   const holds = holdTable(db)
   const catalog = catalogTable(db)
+  const view = viewQuery(db)
+  const history = historyTable(db, view.readCensus)
   const writes: Writes = {
     ...journal.writes,
     ...snapshots.writes,
@@ -43,6 +50,7 @@ export function batchRunner(db: Sqlite): (requests: Request[]) => Reply[] {
     ...revocations.writes,
     ...holds.writes,
     ...catalog.writes,
+    ...history.writes,
   }
   const operations: Operations = {
     ...writes,
@@ -51,6 +59,8 @@ export function batchRunner(db: Sqlite): (requests: Request[]) => Reply[] {
     ...versions.reads,
     ...revocations.reads,
     ...catalog.reads,
+    ...history.reads,
+    ...view,
     ...inventoryQuery(db, journal),
     pragma: (name) => pragma(db, name),
   }

@@ -9,6 +9,7 @@ import { catalogContract } from '../testing/contracts/catalog.ts'
 import { inventoryContract } from '../testing/contracts/inventory.ts'
 import { revocationsContract } from '../testing/contracts/revocations.ts'
 import { versionsContract } from '../testing/contracts/versions.ts'
+import { viewContract } from '../testing/contracts/view.ts'
 import { openEmbedded } from './backend.ts'
 
 async function open(folder = tempDir(), clock = undefined) {
@@ -31,10 +32,31 @@ describe('revocations', () => {
 })
 
 describe('catalog', () => {
-  catalogContract(async () => {
+  async function setUp() {
     let now = Date.now()
     const { catalog } = await open(tempDir(), { date: () => now })
     return { catalog, age: (ms) => (now += ms) }
+  }
+  catalogContract(setUp)
+  viewContract(setUp)
+
+  test('history survives a restart, and the connections of the process before end', async () => {
+    const folder = tempDir()
+    let now = 1_800_000_000_000
+    const first = await open(folder, { date: () => now })
+    const rooms = [{ room: 'room', generation: 0, deleted: false, sizeBytes: 7, createdAt: now, updatedAt: now }]
+    await first.catalog.write({ server: { id: 'a', leaving: false }, rooms, holds: [{ room: 'room', connections: 2 }] })
+    await first.close()
+    now += 60_000
+    const { catalog } = await open(folder, { date: () => now })
+    await catalog.write({ server: { id: 'b', leaving: false }, rooms: [], holds: [] })
+    now += 5000
+    const { points } = await catalog.view.history('hour')
+    expect(points).toMatchObject([2, 0].map((connections) => ({ connections, storedBytes: 7 })))
+    expect(await catalog.view.roomHistory('room', 'hour')).toEqual([
+      { at: now - 65_000, connections: 2, sizeBytes: 7 },
+      { at: now - 5000, connections: 0, sizeBytes: 7 },
+    ])
   })
 })
 

@@ -1,3 +1,5 @@
+import { SAMPLE_MS, startOfStep } from '../catalog/periods.ts'
+import { viewOf } from '../catalog/reader.ts'
 import type { Clock } from '../ports.ts'
 import { decodeCursor, pageOf } from '../records/cursor.ts'
 import { RevocationCache } from '../records/revocation-cache.ts'
@@ -56,13 +58,26 @@ async function revocations(database: Database, clock: Calendar): Promise<Revocat
 }
 
 function catalog(database: Database, clock: Calendar): Catalog {
+  let sampledStep = 0
   return {
     async write({ server, rooms, holds }) {
+      const now = clock.date()
+      const recorded = rooms.map(({ room }) => room)
+      const step = startOfStep(now, SAMPLE_MS)
       await Promise.all([
         database.call('recordRooms', rooms),
-        database.call('recordHolds', server, holds, clock.date()),
+        database.call('recordHolds', server, holds, recorded, now),
+        step !== sampledStep && database.call('takeSample', now),
       ])
+      sampledStep = step
     },
+    view: viewOf({
+      pulse: () => database.call('readPulse', clock.date()),
+      samples: (span) => database.call('readSamples', span, clock.date()),
+      search: (query) => database.call('searchCatalog', query, clock.date()),
+      room: (id) => database.call('readRoom', id, clock.date()),
+      points: (id, span) => database.call('readPoints', id, span, clock.date()),
+    }),
     async list(query) {
       const found = await database.call('listCatalog', rangeOf('catalog', query), clock.date())
       return pageOf('catalog', found, query.limit, ({ id }) => id)

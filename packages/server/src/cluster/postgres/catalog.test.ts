@@ -4,6 +4,7 @@ import { pino } from 'pino'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { ServiceError, StartError } from '../../errors.ts'
 import { catalogContract } from '../../testing/contracts/catalog.ts'
+import { viewContract } from '../../testing/contracts/view.ts'
 import { quiet } from '../testing/local.ts'
 import { openPostgresCatalog } from './catalog.ts'
 
@@ -28,13 +29,36 @@ async function newDatabase() {
   const name = randomUUID()
   await postgres.query(`CREATE DATABASE "${name}" TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en'`)
   const query = (sql) => postgres.query(sql, name)
-  const age = (ms) => query(`UPDATE symphony_servers SET reported_at = reported_at - interval '${ms} milliseconds'`)
+  // By way of negative times, as keys must be unique at every moment.
+  const age = (ms) =>
+    query(`UPDATE symphony_servers SET reported_at = reported_at - interval '${ms} milliseconds';
+      UPDATE symphony_changes SET at = at - interval '${ms} milliseconds';
+      UPDATE symphony_samples SET at = ${ms} - at; UPDATE symphony_samples SET at = -at;
+      UPDATE symphony_room_points SET at = ${ms} - at; UPDATE symphony_room_points SET at = -at`)
   return { name, url: postgresUrl(postgres, name), query, age }
 }
 
-catalogContract(async () => {
+async function setUp() {
   const { url, age } = await newDatabase()
   return { catalog: open(url), age }
+}
+
+catalogContract(setUp)
+viewContract(setUp)
+
+test('P7: history that is past keeping leaves the database', async () => {
+  const { url, query, age } = await newDatabase()
+  const catalog = open(url)
+  const kept = () =>
+    query(`SELECT (SELECT count(*) FROM symphony_samples) || ' ' || (SELECT count(*) FROM symphony_room_points)
+      || ' ' || (SELECT count(*) FROM symphony_changes) || ' ' || (SELECT count(*) FROM symphony_totals)`)
+  await catalog.write(report('server', [record('room')]))
+  expect(await kept()).toBe('1 2 1 1')
+  for (const ms of [10_000, 90_000_000]) {
+    await age(ms)
+    await catalog.write(report('server'))
+  }
+  expect(await kept()).toBe('1 0 0 1')
 })
 
 test('servers that start at once migrate once, and write the same rooms in any order without a deadlock', async () => {
@@ -52,7 +76,12 @@ test('servers that start at once migrate once, and write the same rooms in any o
   await Promise.all(writing)
   const { items } = await catalogs[0].list(FIRST_PAGE)
   expect(items.map(({ connections, updatedAt }) => [connections, updatedAt])).toEqual(names.map(() => [6, 5]))
-  expect(await query('SELECT version FROM symphony_schema')).toBe('1')
+  expect((await catalogs[0].view.pulse()).totals).toMatchObject({
+    connections: 3000,
+    storedRooms: 500,
+    storedBytes: 500,
+  })
+  expect(await query('SELECT count(*) FROM symphony_schema')).toBe('2')
 })
 
 test('a newer schema is refused and left alone, by a running server too', async () => {

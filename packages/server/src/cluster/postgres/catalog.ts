@@ -1,8 +1,19 @@
 import type { Logger } from 'pino'
+import { viewOf } from '../../catalog/reader.ts'
 import { decodeCursor, pageOf } from '../../records/cursor.ts'
 import type { Catalog, CatalogRoom, Page, PageQuery, Report } from '../../records.ts'
 import { Database } from './database.ts'
-import { readRooms, removeDeadServers, removeServer, touchServer, writeHolds, writeRooms } from './statements.ts'
+import { isSampleDue, takeSample } from './history.ts'
+import { postgresReader } from './reader.ts'
+import {
+  readRooms,
+  releaseHolds,
+  removeDeadServers,
+  touchServer,
+  writeChanges,
+  writeHolds,
+  writeRooms,
+} from './statements.ts'
 
 const LIST = 'catalog'
 
@@ -36,13 +47,17 @@ export function openPostgresCatalog(url: string, logger: Logger): PostgresCatalo
       const { server, rooms, holds } = report
       const all = remember(report)
       const changed = new Map(holds.map(({ room, connections }) => [room, connections]))
-      await database.transact(async (client) => {
-        const wasKnown = await touchServer(client, server.id)
+      const isDue = await database.transact(async (client) => {
+        const wasKnown = await touchServer(client, server)
         await writeRooms(client, rooms)
-        if (server.leaving) await removeServer(client, server.id)
+        if (server.leaving) await releaseHolds(client, server.id)
         else await writeHolds(client, server.id, wasKnown ? changed : all)
+        await writeChanges(client, server.id, new Set([...rooms, ...holds].map(({ room }) => room)))
         await removeDeadServers(client)
+        return isSampleDue(client)
       })
+      // Apart, so that no room stays locked meanwhile.
+      if (isDue) await database.transact(takeSample)
     },
 
     async list({ prefix, cursor, limit }: PageQuery): Promise<Page<CatalogRoom>> {
@@ -53,6 +68,7 @@ export function openPostgresCatalog(url: string, logger: Logger): PostgresCatalo
       return pageOf(LIST, found, limit, ({ id }) => id)
     },
 
+    view: viewOf(postgresReader(database)),
     close: () => database.close(),
   }
 }

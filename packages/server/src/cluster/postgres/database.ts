@@ -10,7 +10,9 @@ const MAX_CONNECTIONS = 4
 
 // Postgres keeps the deadline too, so that a server that vanishes in a transaction does not keep its locks.
 // Under a stricter isolation, servers that write one row would fail each other.
+// Compiling a plan takes longer than any of these queries.
 const BEGIN = `BEGIN ISOLATION LEVEL READ COMMITTED;
+  SET LOCAL jit = off;
   SET LOCAL statement_timeout = ${DEADLINE_MS};
   SET LOCAL idle_in_transaction_session_timeout = ${DEADLINE_MS}`
 

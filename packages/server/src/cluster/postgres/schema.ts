@@ -22,6 +22,52 @@ const STEPS = [
      PRIMARY KEY (room, server)
    );
    CREATE INDEX ON symphony_holds (server)`,
+  // Servers are locked before rooms, as writers do.
+  // The totals are the sum of their rows. Each write adds one, so that writers share no lock, and each sample merges them.
+  `ALTER TABLE symphony_servers ADD has_left boolean NOT NULL DEFAULT false, ADD vitals jsonb;
+   ALTER TABLE symphony_rooms ADD folded text COLLATE "C";
+   CREATE TABLE symphony_totals (rooms bigint NOT NULL, bytes bigint NOT NULL);
+   INSERT INTO symphony_totals SELECT count(*), coalesce(sum(size_bytes), 0) FROM symphony_rooms WHERE NOT deleted;
+   CREATE FUNCTION symphony_count() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+     IF TG_OP <> 'DELETE' THEN
+       INSERT INTO symphony_totals SELECT count(*), sum(size_bytes) FROM came WHERE NOT deleted HAVING count(*) > 0;
+     END IF;
+     IF TG_OP <> 'INSERT' THEN
+       INSERT INTO symphony_totals SELECT -count(*), -sum(size_bytes) FROM went WHERE NOT deleted HAVING count(*) > 0;
+     END IF;
+     RETURN NULL;
+   END $$;
+   CREATE TRIGGER count_inserted AFTER INSERT ON symphony_rooms REFERENCING NEW TABLE AS came
+     EXECUTE FUNCTION symphony_count();
+   CREATE TRIGGER count_updated AFTER UPDATE ON symphony_rooms REFERENCING OLD TABLE AS went NEW TABLE AS came
+     EXECUTE FUNCTION symphony_count();
+   CREATE TRIGGER count_deleted AFTER DELETE ON symphony_rooms REFERENCING OLD TABLE AS went
+     EXECUTE FUNCTION symphony_count();
+   CREATE TABLE symphony_changes (
+     server text NOT NULL,
+     room text COLLATE "C" NOT NULL,
+     at timestamptz NOT NULL,
+     PRIMARY KEY (server, room)
+   );
+   CREATE TABLE symphony_samples (
+     at bigint PRIMARY KEY,
+     connections integer NOT NULL,
+     active_rooms integer NOT NULL,
+     stored_rooms bigint NOT NULL,
+     edits_per_second float8 NOT NULL,
+     stored_bytes bigint NOT NULL,
+     saved_ms float8
+   );
+   CREATE TABLE symphony_room_points (
+     room text COLLATE "C" NOT NULL,
+     step_ms integer NOT NULL,
+     at bigint NOT NULL,
+     generation bigint NOT NULL,
+     connections integer NOT NULL,
+     size_bytes bigint NOT NULL,
+     PRIMARY KEY (room, step_ms, at)
+   );
+   CREATE INDEX ON symphony_room_points (step_ms, at)`,
 ]
 
 /** "SYMP" in ASCII. */

@@ -1,46 +1,69 @@
-// Writers cannot deadlock: each locks its own server's row, then rooms in the order of their names, and then holds,
-// which are its own. Times of reports are Postgres's, so servers' clocks do not matter.
+// Writers cannot deadlock: each locks its own server's row, then rooms in the order of their names, and then holds and
+// changes, which are its own. Times of reports are Postgres's, so servers' clocks do not matter.
 import type { ClientBase } from 'pg'
-import type { CatalogRoom, RoomRecord } from '../../records.ts'
+import { LIVE_MS, REMEMBERED_MS } from '../../catalog/periods.ts'
+import { foldedName } from '../../catalog/reader.ts'
+import type { CatalogRoom, Report, RoomRecord } from '../../records.ts'
 
-const LIVE_SINCE = "now() - interval '20 seconds'"
-const DEAD_BEFORE = "now() - interval '5 minutes'"
+export const ago = (ms: number): string => `now() - interval '${ms} milliseconds'`
+export const msOf = (time: string): string => `floor(extract(epoch FROM ${time}) * 1000)::bigint`
+export const NOW_MS: string = `(SELECT ${msOf('now()')})`
+export const LIVE_HOLDS: string = `symphony_holds
+  JOIN symphony_servers ON symphony_servers.id = server AND reported_at > ${ago(LIVE_MS)}`
+
+const noteChanges = (rows: string): string => `INSERT INTO symphony_changes SELECT server, room, now() FROM ${rows}
+  ON CONFLICT (server, room) DO UPDATE SET at = excluded.at`
 
 /** Notes that the server lives. Gives false if it was not known, and so has no holds. */
-export async function touchServer(client: ClientBase, id: string): Promise<boolean> {
-  const { rowCount } = await client.query('UPDATE symphony_servers SET reported_at = now() WHERE id = $1', [id])
-  if (!rowCount) await client.query('INSERT INTO symphony_servers VALUES ($1, now()) ON CONFLICT DO NOTHING', [id])
+export async function touchServer(client: ClientBase, { id, leaving, vitals }: Report['server']): Promise<boolean> {
+  const values = [id, leaving, vitals]
+  const { rowCount } = await client.query(
+    'UPDATE symphony_servers SET reported_at = now(), has_left = $2, vitals = $3 WHERE id = $1',
+    values,
+  )
+  if (!rowCount)
+    await client.query('INSERT INTO symphony_servers VALUES ($1, now(), $2, $3) ON CONFLICT DO NOTHING', values)
   return rowCount === 1
 }
 
-export async function removeServer(client: ClientBase, id: string): Promise<void> {
-  await client.query('DELETE FROM symphony_servers WHERE id = $1', [id])
+export async function releaseHolds(client: ClientBase, server: string): Promise<void> {
+  await client.query(
+    `WITH released AS (DELETE FROM symphony_holds WHERE server = $1 RETURNING *) ${noteChanges('released')}`,
+    [server],
+  )
 }
 
-/** Waits for nobody: a row that is locked is being removed already, or belongs to a server that is back. */
+/** Passes over a row that is locked: it is being removed already, or belongs to a server that is back. */
 export async function removeDeadServers(client: ClientBase): Promise<void> {
   await client.query(
-    `DELETE FROM symphony_servers WHERE id IN (
-       SELECT id FROM symphony_servers WHERE reported_at < ${DEAD_BEFORE} LIMIT 4 FOR UPDATE SKIP LOCKED
-     )`,
+    `WITH dead AS (
+       DELETE FROM symphony_servers WHERE id IN (
+         SELECT id FROM symphony_servers WHERE reported_at < ${ago(REMEMBERED_MS)} LIMIT 4 FOR UPDATE SKIP LOCKED
+       ) RETURNING id
+     ) ${noteChanges('symphony_holds JOIN dead ON id = server')}`,
   )
+}
+
+export async function writeChanges(client: ClientBase, server: string, rooms: ReadonlySet<string>): Promise<void> {
+  if (rooms.size === 0) return
+  await client.query(noteChanges('(SELECT $1::text, unnest($2::text[])) AS given (server, room)'), [server, [...rooms]])
 }
 
 export async function writeRooms(client: ClientBase, rooms: readonly RoomRecord[]): Promise<void> {
   if (rooms.length === 0) return
   const columns = ['room', 'generation', 'deleted', 'sizeBytes', 'createdAt', 'updatedAt'] as const
   await client.query(
-    `INSERT INTO symphony_rooms AS stored (id, generation, deleted, size_bytes, created_at, updated_at)
+    `INSERT INTO symphony_rooms AS stored (id, generation, deleted, size_bytes, created_at, updated_at, folded)
      SELECT DISTINCT ON (id COLLATE "C") *
-     FROM unnest($1::text[], $2::bigint[], $3::boolean[], $4::bigint[], $5::bigint[], $6::bigint[])
-       AS given (id, generation, deleted, size_bytes, created_at, updated_at)
+     FROM unnest($1::text[], $2::bigint[], $3::boolean[], $4::bigint[], $5::bigint[], $6::bigint[], $7::text[])
+       AS given (id, generation, deleted, size_bytes, created_at, updated_at, folded)
      ORDER BY id COLLATE "C", generation DESC, deleted, updated_at DESC
      ON CONFLICT (id) DO UPDATE SET
        generation = excluded.generation, deleted = excluded.deleted, size_bytes = excluded.size_bytes,
-       created_at = excluded.created_at, updated_at = excluded.updated_at
+       created_at = excluded.created_at, updated_at = excluded.updated_at, folded = excluded.folded
      WHERE (excluded.generation, NOT excluded.deleted, excluded.updated_at)
        >= (stored.generation, NOT stored.deleted, stored.updated_at)`,
-    columns.map((column) => rooms.map((room) => room[column])),
+    [...columns.map((column) => rooms.map((room) => room[column])), rooms.map(({ room }) => foldedName(room))],
   )
 }
 
@@ -72,8 +95,7 @@ export async function readRooms(
   const { rows } = await client.query<CatalogRoom>(
     `SELECT id, size_bytes::float8 AS "sizeBytes", created_at::float8 AS "createdAt", updated_at::float8 AS "updatedAt",
        (SELECT coalesce(sum(connections), 0)::float8
-        FROM symphony_holds JOIN symphony_servers ON symphony_servers.id = server
-        WHERE room = symphony_rooms.id AND reported_at > ${LIVE_SINCE}) AS connections
+        FROM ${LIVE_HOLDS} WHERE room = symphony_rooms.id) AS connections
      FROM symphony_rooms
      WHERE id > $1 AND id LIKE $2 AND NOT deleted
      ORDER BY id LIMIT $3`,

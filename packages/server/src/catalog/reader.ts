@@ -1,0 +1,150 @@
+// What each store answers, and how that becomes a view.
+import type { CatalogRoom, Vitals } from '../records.ts'
+import { LIVE_MS, SPANS } from './periods.ts'
+import type { CatalogView, Pulse, RoomSearch, RoomView, ServerView, Span, Totals } from './view.ts'
+
+export const MAX_ACTIVE = 20
+export const MAX_CHANGED = 200
+
+export interface ServerRow extends Pick<ServerView, 'id' | 'seenAt' | 'connections' | 'rooms'> {
+  hasLeft: boolean
+  vitals: Vitals | null
+}
+
+export interface RoomRow extends Omit<RoomView, 'connections'> {
+  state: 'stored' | 'deleted' | 'unknown'
+}
+
+export interface Census extends Pick<Totals, 'activeRooms' | 'storedRooms' | 'storedBytes'> {
+  at: number
+  servers: ServerRow[]
+}
+
+export type RoomPoint = Awaited<ReturnType<CatalogView['roomHistory']>>[number]
+
+export interface CatalogReader {
+  /** `changed` is newest first, and may have one more than `MAX_CHANGED`. */
+  pulse(): Promise<Census & { active: RoomRow[]; changed: RoomRow[] }>
+  samples(span: Span): Promise<Array<Totals & { at: number }>>
+  /** `search` is folded. */
+  search(query: RoomSearch): Promise<{ rooms: CatalogRoom[]; total: number }>
+  room(id: string): Promise<{ at: number; room: RoomRow }>
+  /** Of the room's present life, oldest first: the span's own, after the day's from before the span. */
+  points(id: string, span: Span): Promise<RoomPoint[]>
+}
+
+const NO_VITALS: Vitals = {
+  address: '',
+  startedAt: 0,
+  draining: false,
+  editsPerSecond: 0,
+  savedMs: null,
+  cpu: 0,
+  memoryBytes: 0,
+}
+
+/** A final sigma is the one letter whose lower case depends on its neighbours. */
+function fold(text: string): string {
+  return text.normalize('NFC').toLowerCase().replaceAll('ς', 'σ')
+}
+
+/** What to search in place of a name. Null where SQL's `lower`, which knows only ASCII, will do. */
+export function foldedName(name: string): string | null {
+  return /\P{ASCII}/u.test(name) ? fold(name) : null
+}
+
+const isLive = (server: ServerRow, at: number): boolean => !server.hasLeft && server.seenAt > at - LIVE_MS
+const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0)
+
+export function totalsOf({ at, servers, activeRooms, storedRooms, storedBytes }: Census): Totals {
+  const live = servers.filter((server) => isLive(server, at))
+  const times = live.flatMap(({ vitals }) => vitals?.savedMs ?? [])
+  return {
+    connections: sum(live.map(({ connections }) => connections)),
+    activeRooms,
+    storedRooms,
+    editsPerSecond: sum(live.map(({ vitals }) => vitals?.editsPerSecond ?? 0)),
+    storedBytes,
+    savedMs: times.length > 0 ? Math.max(...times) : null,
+  }
+}
+
+function serverOf(server: ServerRow, at: number): ServerView {
+  const { id, seenAt, connections, rooms } = server
+  const { address, startedAt, draining, editsPerSecond, cpu, memoryBytes } = server.vitals ?? NO_VITALS
+  const known = { id, address, startedAt, seenAt }
+  if (!isLive(server, at)) {
+    return { ...known, state: 'gone', connections: 0, rooms: 0, editsPerSecond: 0, cpu: 0, memoryBytes: 0 }
+  }
+  return { ...known, state: draining ? 'draining' : 'live', connections, rooms, editsPerSecond, cpu, memoryBytes }
+}
+
+function inListOrder(a: ServerView, b: ServerView): number {
+  return Number(a.state === 'gone') - Number(b.state === 'gone') || a.startedAt - b.startedAt || (a.id < b.id ? -1 : 1)
+}
+
+function roomOf({ id, sizeBytes, createdAt, updatedAt, holders }: RoomRow): RoomView {
+  return {
+    id,
+    connections: sum(holders.map(({ connections }) => connections)),
+    sizeBytes,
+    createdAt,
+    updatedAt,
+    holders: holders.toSorted((a, b) => (a.server < b.server ? -1 : 1)),
+  }
+}
+
+/** Starts with what held when the span began, ends with what holds now, and repeats nothing. */
+function courseOf(noted: RoomPoint[], room: RoomView, now: number, span: Span): RoomPoint[] {
+  const start = now - SPANS[span].lengthMs
+  const { connections, sizeBytes, createdAt } = room
+  // With nothing noted, a stored room has been as it is for as long as anything is kept.
+  const since = noted.length === 0 && createdAt > 0 ? Math.min(createdAt, now) : now
+  const all = [...noted, { at: since, connections, sizeBytes }].map((p) => ({ ...p, at: Math.max(p.at, start) }))
+  return all
+    .filter(({ at }, index) => at !== all[index + 1]?.at)
+    .filter((point, index, kept) => {
+      const before = kept[index - 1]
+      return point.connections !== before?.connections || point.sizeBytes !== before.sizeBytes
+    })
+}
+
+export function viewOf(reader: CatalogReader): CatalogView {
+  /** No name has a NUL or half a surrogate pair, and neither would reach a store as it is. */
+  const isImpossible = (text: string): boolean => text.includes('\0') || /\p{Cs}/u.test(text)
+
+  async function find(id: string): Promise<{ at: number; room: RoomView } | null> {
+    if (isImpossible(id)) return null
+    const { at, room: row } = await reader.room(id)
+    const room = roomOf(row)
+    const exists = row.state === 'stored' || (row.state === 'unknown' && room.connections > 0)
+    return exists ? { at, room } : null
+  }
+
+  return {
+    async pulse(): Promise<Pulse> {
+      const found = await reader.pulse()
+      const changed = found.changed.slice(0, MAX_CHANGED)
+      return {
+        at: found.at,
+        totals: totalsOf(found),
+        servers: found.servers.map((server) => serverOf(server, found.at)).sort(inListOrder),
+        active: found.active.map(roomOf),
+        changed: changed.filter(({ state }) => state !== 'deleted').map(roomOf),
+        removed: changed.filter(({ state }) => state === 'deleted').map(({ id }) => id),
+        overflow: found.changed.length > MAX_CHANGED,
+      }
+    },
+    history: async (span) => ({ stepMs: SPANS[span].stepMs, points: await reader.samples(span) }),
+    search: async (query) =>
+      isImpossible(query.search) ? { rooms: [], total: 0 } : reader.search({ ...query, search: fold(query.search) }),
+    room: async (id) => (await find(id))?.room ?? null,
+    async roomHistory(id, span) {
+      if (isImpossible(id)) return []
+      // In this order, so that no point is later than the present.
+      const noted = await reader.points(id, span)
+      const found = await find(id)
+      return found ? courseOf(noted, found.room, found.at, span) : []
+    },
+  }
+}
