@@ -36,6 +36,17 @@ test('npm run cluster balances one room over two servers, outlives one, and stop
   expect(await Promise.all(servers.map((server) => metric(server, 'symphony_connections')))).toEqual([1, 1])
   expect(await (await fetch(`http://127.0.0.1:${port}/`)).text()).toContain('<script')
 
+  const origin = `http://127.0.0.1:${port}`
+  const login = await fetch(`${origin}/dashboard/api/session`, {
+    method: 'POST',
+    headers: { origin, 'content-type': 'application/json' },
+    body: JSON.stringify({ token: /^eyJ\S+$/m.exec(command.output())?.[0] }),
+  })
+  const headers = { cookie: login.headers.getSetCookie()[0].split(';')[0] }
+  const ask = async (path: string) => (await fetch(`${origin}/dashboard/api/${path}`, { headers })).json()
+  await expect.poll(() => ask('room?name=plan')).toMatchObject({ connections: 2 })
+  await expect.poll(async () => (await ask('sync/rooms/plan/presence')).users).toHaveLength(2)
+
   process.kill(servers[0].pid, 'SIGKILL')
   ada.doc.getMap('items').set('ada', 1)
   bo.doc.getMap('items').set('bo', 2)
