@@ -7,6 +7,7 @@ import { catalogContract } from '../../testing/contracts/catalog.ts'
 import { viewContract } from '../../testing/contracts/view.ts'
 import { quiet } from '../testing/local.ts'
 import { openPostgresCatalog } from './catalog.ts'
+import { STEPS } from './schema.ts'
 
 let postgres: PostgresService
 beforeAll(async () => {
@@ -82,6 +83,15 @@ test('servers that start at once migrate once, and write the same rooms in any o
     storedBytes: 500,
   })
   expect(await query('SELECT count(*) FROM symphony_schema')).toBe('2')
+})
+
+test('rooms of the first schema are counted and found after the upgrade', async () => {
+  const { url, query } = await newDatabase()
+  await query(`CREATE TABLE symphony_schema AS SELECT 1 AS version; ${STEPS[0]};
+    INSERT INTO symphony_rooms VALUES ('Old', 0, false, 5, 1, 1), ('gone', 1, true, 0, 0, 1)`)
+  const { view } = open(url)
+  expect((await view.pulse()).totals).toMatchObject({ storedRooms: 1, storedBytes: 5 })
+  expect((await view.search({ search: 'old', sort: 'id', descending: false, offset: 0, limit: 9 })).total).toBe(1)
 })
 
 test('a newer schema is refused and left alone, by a running server too', async () => {

@@ -1,7 +1,7 @@
 import type { ClientBase } from 'pg'
 
 /** Each step takes the schema to the next version. A step that was released never changes. */
-const STEPS = [
+export const STEPS: string[] = [
   // "C" compares bytes whatever the database's locale is, so the primary key serves paging and prefixes alike.
   `CREATE TABLE symphony_rooms (
      id text COLLATE "C" PRIMARY KEY,
