@@ -1,0 +1,102 @@
+import { Symphony } from '@symphony/node'
+import { type Cluster, freePort, INSTALL_TIMEOUT_MS, startCluster } from '@symphony/testkit'
+import { afterAll, beforeAll, expect, test } from 'vitest'
+import { withChromium } from '../browser/browser.ts'
+import { dashboardBehaviour, type Site } from './behaviour.ts'
+import { openDashboard } from './viewer.ts'
+
+const openPage = withChromium()
+let cluster: Cluster
+let dashboard: NonNullable<Cluster['dashboard']>
+let site: Site
+
+beforeAll(async () => {
+  const balancerPort = await freePort()
+  cluster = await startCluster({ dashboard: true, balancerPort, env: { SYMPHONY_AUTH: 'on' } })
+  dashboard = cluster.dashboard as typeof dashboard
+  site = {
+    backend: new Symphony({ url: `http://127.0.0.1:${balancerPort}`, secret: cluster.secret }),
+    socketUrl: `ws://127.0.0.1:${balancerPort}`,
+    async view() {
+      const viewer = await openDashboard(openPage, dashboard.url)
+      await viewer.go()
+      await viewer.logIn(await site.backend.token({ user: 'ops', admin: true }))
+      await expect.poll(viewer.status).toBe('Live')
+      return viewer
+    },
+  }
+}, INSTALL_TIMEOUT_MS)
+afterAll(() => cluster?.stop())
+
+dashboardBehaviour(() => site)
+
+test('only an admin logs in; the login outlasts a reload, and ends with a logout or its token', async () => {
+  const { page, go, logIn, alerts, status, button, expectAccessible } = await openDashboard(openPage, dashboard.url)
+  await go('rooms')
+  await logIn(await site.backend.token({ user: 'guest', rooms: { '*': 'write' } }))
+  await expect.poll(alerts).toMatch(/admin/i)
+  await expectAccessible()
+  expect(await page.context().cookies()).toEqual([])
+
+  await logIn(await dashboard.token())
+  await page.getByRole('heading', { name: 'Rooms' }).waitFor()
+  await page.reload()
+  await expect.poll(status).toBe('Live')
+  expect(await page.evaluate('[document.cookie, localStorage.length, sessionStorage.length]')).toEqual(['', 0, 0])
+  await button('Log out').click()
+  await button('Log in').waitFor()
+  await page.reload()
+  await button('Log in').waitFor()
+
+  await logIn(await site.backend.token({ user: 'brief', admin: true, ttlSeconds: 5 }))
+  await page.getByText('Your login has ended').waitFor()
+})
+
+test('with Postgres down it says so, shows no figure, still shows a document, and recovers', async () => {
+  await site.backend.edit('steady', (doc) => doc.getText('body').insert(0, 'still here'))
+  const { page, figure, alerts, status, goToRoom, text, expectAccessible } = await site.view()
+  await cluster.postgres.stop()
+  try {
+    await expect.poll(alerts).toContain('Postgres does not answer')
+    expect(await page.locator('.figure').allInnerTexts()).toEqual(Array(6).fill('–'))
+    expect(await alerts()).not.toContain('sync servers')
+    await expectAccessible()
+    await goToRoom('steady')
+    await expect.poll(text('Document')).toContain('still here')
+  } finally {
+    await cluster.postgres.start()
+  }
+  await expect.poll(status).toBe('Live')
+  await expect.poll(figure('Size')).toMatch(/\d B/)
+  expect(await alerts()).toBe('')
+})
+
+test('with its own server down it says so, shows no figure, and recovers', async () => {
+  const { figure, alerts, status } = await site.view()
+  await dashboard.kill()
+  try {
+    await expect.poll(alerts).toContain('The dashboard’s server does not answer')
+    expect(await figure('Stored rooms')()).toBe('–')
+  } finally {
+    await dashboard.restart()
+  }
+  await expect.poll(status).toBe('Live')
+  expect(await figure('Stored rooms')()).toMatch(/^\d+$/)
+})
+
+test('with the sync servers down it says so, shows no document, and recovers', async () => {
+  await site.backend.edit('outage', (doc) => doc.getText('body').insert(0, 'kept'))
+  const { page, alerts, status, goToRoom, text } = await site.view()
+  await goToRoom('outage')
+  await expect.poll(text('Document')).toContain('"kept"')
+  await Promise.all(cluster.servers.map((server) => server.kill('SIGTERM')))
+  await expect.poll(alerts).toContain('The sync servers do not answer')
+  for (const panel of ['Document', 'Here now']) await expect.poll(text(panel)).toContain('Not available')
+  expect(await alerts()).not.toContain('Postgres')
+
+  await Promise.all(cluster.servers.map((server) => server.restart()))
+  await expect.poll(text('Document')).toContain('"kept"')
+  await expect.poll(status).toBe('Live')
+  await page.getByRole('link', { name: 'Overview' }).click()
+  await expect.poll(async () => (await text('Servers')()).match(/Live|Gone/g)).toEqual(['Live', 'Live', 'Gone', 'Gone'])
+})
