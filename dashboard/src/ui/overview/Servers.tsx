@@ -40,7 +40,10 @@ function Server({ server }: { server: ServerView }): ReactNode {
     <li className="server">
       <div className="spread">
         <span className="name">
-          <strong>{server.address}</strong> <code className="muted">{server.id}</code>
+          <strong>{server.address}</strong>{' '}
+          <code className="muted" title={server.id}>
+            {server.id.slice(0, 8)}
+          </code>
         </span>
         <span className="muted wide">
           {isGone ? 'last seen' : 'started'} <Ago at={isGone ? server.seenAt : server.startedAt} />

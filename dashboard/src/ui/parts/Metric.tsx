@@ -40,6 +40,7 @@ export function Metric({ label, hint, value, samples, format, stepped = false }:
       <div
         ref={element}
         className="chart"
+        data-empty={samples.length === 0}
         role="img"
         aria-label={samples.length > 0 ? `Chart over time, with a peak of ${format(peak)}` : 'Empty chart'}
       />

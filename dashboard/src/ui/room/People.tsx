@@ -6,7 +6,8 @@ import { Notice, Pending } from '../parts/Notice.tsx'
 import { Panel } from '../parts/Page.tsx'
 import { JsonTree, type Unfolded } from './JsonTree.tsx'
 
-const PAGE_SIZE = 20
+const FIRST_USERS = 4
+const MORE_USERS = 20
 
 interface User {
   clientId: number
@@ -18,7 +19,7 @@ interface User {
 
 export function People({ name }: { name: string }): ReactNode {
   const { data, error } = usePoll<{ users: User[] }>(`${syncPath(name)}/presence`, 1000)
-  const [limit, setLimit] = useState(PAGE_SIZE)
+  const [limit, setLimit] = useState(FIRST_USERS)
   const users = error?.status === 404 ? [] : data?.users.toSorted((a, b) => a.clientId - b.clientId)
   return (
     <Panel title="Here now" tools={users && <span className="muted">{count(users.length)}</span>}>
@@ -33,7 +34,7 @@ export function People({ name }: { name: string }): ReactNode {
           ))}
           {users.length > limit && (
             <li>
-              <button type="button" className="more" onClick={() => setLimit(limit + PAGE_SIZE)}>
+              <button type="button" className="more" onClick={() => setLimit(limit + MORE_USERS)}>
                 Show more ({count(users.length - limit)} left)
               </button>
             </li>

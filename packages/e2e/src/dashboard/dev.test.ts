@@ -28,6 +28,19 @@ afterAll(() => server?.stop())
 
 dashboardBehaviour(() => site)
 
+test('a chart shows what happened before the page was opened', async () => {
+  const { leave } = await enter(site, 'past')
+  const history = () => fetch(`${server.httpUrl}/dashboard/api/history?span=hour`).then((answer) => answer.json())
+  await expect
+    .poll(async () => (await history()).points, { interval: 250 })
+    .toContainEqual(expect.objectContaining({ connections: 1 }))
+  leave()
+  const { page, panel, figure } = await site.view()
+  await expect.poll(figure('Connections')).toBe('0')
+  await page.reload()
+  await expect.poll(() => panel('Connections').getByRole('img').getAttribute('aria-label')).toMatch(/peak of [1-9]/)
+})
+
 test('the list is searched, sorted and paged, stays live, and keeps its place over a reload', async () => {
   const all = Array.from({ length: 30 }, (_, index) => `list/${index + 10}`)
   await Promise.all(all.map((name) => site.backend.edit(name, (doc) => doc.getText('t').insert(0, name))))
