@@ -305,9 +305,12 @@ describe('the stream', () => {
   })
 
   test('cuts off a reader that stalls', async () => {
-    const huge = { ...(await sync.catalog.pulse()), removed: ['x'.repeat(32 * 1024 * 1024)] }
-    const pulse = vi.fn(async () => huge)
+    const small = await sync.catalog.pulse()
+    const pulse = vi.fn(async () => small)
     const response = await (await loggedIn({ catalog: { pulse } })).raw('GET', '/api/stream')
+    // From then on only pulses are sent, so it is the one after the huge one that finds the reader behind.
+    await expect.poll(() => String(response.read())).toContain('event: sync')
+    pulse.mockClear().mockResolvedValue({ ...small, removed: ['x'.repeat(32 * 1024 * 1024)] })
     await expect.poll(() => pulse.mock.calls.length).toBeGreaterThan(1)
     await expect(response.toArray()).rejects.toMatchObject({ code: 'ECONNRESET' })
   })

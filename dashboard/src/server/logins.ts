@@ -4,33 +4,34 @@ import type { Login } from './tokens.ts'
 const RECHECK_MS = 5000
 const MAX_REMEMBERED = 10_000
 
+function forgetOldest(remembered: Set<string> | Map<string, unknown>): void {
+  const [oldest = ''] = remembered.keys()
+  if (remembered.size > MAX_REMEMBERED) remembered.delete(oldest)
+}
+
 /** Knows which logins have ended before their time, by a logout or a revocation. */
 export class Logins {
   readonly #sync: SyncServers
-  readonly #verdicts = new Map<string, { ended: Promise<boolean>; until: number }>()
+  readonly #loggedOut = new Set<string>()
+  /** By token, not by login, so that a revoked token cannot log in anew while the sync servers are down. */
+  readonly #verdicts = new Map<string, { revoked: Promise<boolean>; until: number }>()
 
   constructor(sync: SyncServers) {
     this.#sync = sync
   }
 
   async holds(login: Login): Promise<boolean> {
-    if (Date.now() >= login.exp * 1000) return false
-    const last = this.#verdicts.get(login.jti)
-    if (last && performance.now() < last.until) return !(await last.ended)
-    // What has ended stays ended, also while the sync servers are down.
-    const ended = Promise.resolve(last?.ended).then((already) => already || this.#sync.haveRevoked(login))
-    this.#remember(login, ended)
-    return !(await ended)
+    if (Date.now() >= login.exp * 1000 || this.#loggedOut.has(login.jti)) return false
+    const token = `${login.iat} ${login.sub}`
+    const last = this.#verdicts.get(token)
+    if (last && performance.now() < last.until) return !(await last.revoked)
+    const revoked = Promise.resolve(last?.revoked).then((already) => already || this.#sync.haveRevoked(login))
+    this.#verdicts.delete(token)
+    forgetOldest(this.#verdicts.set(token, { revoked, until: performance.now() + RECHECK_MS }))
+    return !(await revoked)
   }
 
-  end(login: Login): void {
-    this.#remember(login, Promise.resolve(true))
-  }
-
-  #remember({ jti }: Login, ended: Promise<boolean>): void {
-    this.#verdicts.delete(jti)
-    this.#verdicts.set(jti, { ended, until: performance.now() + RECHECK_MS })
-    const [oldest = ''] = this.#verdicts.keys()
-    if (this.#verdicts.size > MAX_REMEMBERED) this.#verdicts.delete(oldest)
+  end({ jti }: Login): void {
+    forgetOldest(this.#loggedOut.add(jti))
   }
 }

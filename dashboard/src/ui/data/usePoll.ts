@@ -1,9 +1,11 @@
-import { useEffect, useRef, useState } from 'react'
-import { type ApiError, asApiError, request } from './api.ts'
+import { use, useEffect, useRef, useState } from 'react'
+import { ApiError, asApiError, request } from './api.ts'
+import { LiveContext } from './live.ts'
 import { useVisible } from './visibility.ts'
 
 const RETRY_MS = 1500
 const MAX_REST_MS = 10_000
+const OUTAGE = new ApiError(0, { code: 'no_answer', detail: 'A server does not answer.' })
 
 /** Has neither `data` nor `error` while it loads, and never both: what cannot be read anew is not shown. */
 export interface Polled<Data> {
@@ -19,10 +21,15 @@ export function usePoll<Data>(path: string | null, everyMs: number): Polled<Data
   const [answer, setAnswer] = useState<{ path: string; data?: Data; error?: ApiError }>()
   const wake = useRef(() => {})
   const visible = useVisible()
+  // The stream knows of a server that hangs long before a request to it times out.
+  const { state, syncUp } = use(LiveContext)
+  const isCutOff = state === 'offline' || (!syncUp && path?.startsWith('sync/') === true)
 
   useEffect(() => {
-    if (path === null) setAnswer(undefined)
-    if (path === null || !visible) return
+    if (path === null || !visible || isCutOff) {
+      setAnswer(path !== null && isCutOff ? { path, error: OUTAGE } : undefined)
+      return
+    }
     let stop = new AbortController()
     let timer: ReturnType<typeof setTimeout> | undefined
     let etag: string | null = null
@@ -61,7 +68,7 @@ export function usePoll<Data>(path: string | null, everyMs: number): Polled<Data
       wake.current = () => {}
       cancel()
     }
-  }, [path, everyMs, visible])
+  }, [path, everyMs, visible, isCutOff])
 
   return { data: answer?.data, error: answer?.error, outdated: answer?.path !== path, refresh: () => wake.current() }
 }

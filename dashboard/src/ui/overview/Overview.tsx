@@ -5,6 +5,7 @@ import { LiveContext } from '../data/live.ts'
 import { usePoll } from '../data/usePoll.ts'
 import { bytes, count, duration } from '../format.ts'
 import { Metric, type Sample } from '../parts/Metric.tsx'
+import { HistoryFailure } from '../parts/Notice.tsx'
 import { Page } from '../parts/Page.tsx'
 import { SpanPicker, useSpan } from '../parts/SpanPicker.tsx'
 import { ActiveRooms } from './ActiveRooms.tsx'
@@ -24,6 +25,7 @@ export function Overview(): ReactNode {
   const history = usePoll<History>(withQuery('history', { span: useSpan() }), 10_000)
   return (
     <Page title="Overview" tools={<SpanPicker />}>
+      <HistoryFailure error={history.error} />
       <div className="metrics">
         {METRICS.map(({ field, ...metric }) => (
           <Metric

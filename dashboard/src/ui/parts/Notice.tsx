@@ -23,3 +23,10 @@ export function CatalogPending({ error }: { error?: ApiError | undefined }): Rea
   if (state === 'live' || state === 'connecting') return <Pending error={error} />
   return <Notice title="Not available">This returns when the outage above ends.</Notice>
 }
+
+/** Says why charts are blank, unless the outage banner does. */
+export function HistoryFailure({ error }: { error: ApiError | undefined }): ReactNode {
+  const { state } = use(LiveContext)
+  if (!error || state !== 'live') return null
+  return <Notice title="The charts’ history is not available">{error.message} Trying again…</Notice>
+}

@@ -44,11 +44,12 @@ function NamedRoom({ name }: { name: string }): ReactNode {
   const [viewed, setViewed] = useState<Version | null>(null)
   const [isDeleting, setDeleting] = useState(false)
   const json = usePoll<object>(`${syncPath(name)}/json`, 1000)
-  // A change stays in the pulse for 5 s, by when this has it too.
-  const listed = usePoll<RoomView>(withQuery('room', { name }), 3000)
+  // A change stays in the pulse for 5 s, by when this has it too, unless the pulse has no space for it.
+  const listed = usePoll<RoomView>(withQuery('room', { name }), pulse?.overflow ? 1000 : 3000)
   const room = pulse && (pulse.changed.find(({ id }) => id === name) ?? listed.data)
 
-  if (json.error?.status === 410) {
+  // A deletion that failed halfway keeps its dialog, for the error and a second try.
+  if (json.error?.status === 410 && !isDeleting) {
     return (
       <Absent name={name} title="This room was deleted">
         It refuses connections until your backend creates it again.
@@ -129,7 +130,7 @@ function Holders({ room }: { room: RoomView }): ReactNode {
           <span className="name" title={server}>
             {servers?.find(({ id }) => id === server)?.address ?? server}
           </span>
-          <span className="muted">{plural(connections, 'connection')}</span>
+          <span className="muted">{connections > 0 ? plural(connections, 'connection') : 'in memory only'}</span>
         </li>
       ))}
     </ul>

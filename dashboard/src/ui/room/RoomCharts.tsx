@@ -5,12 +5,13 @@ import { LiveContext } from '../data/live.ts'
 import { usePoll } from '../data/usePoll.ts'
 import { bytes, count } from '../format.ts'
 import { Metric, type Sample } from '../parts/Metric.tsx'
+import { HistoryFailure } from '../parts/Notice.tsx'
 import { SPAN_MS, useSpan } from '../parts/SpanPicker.tsx'
 
 export function RoomCharts({ name, room }: { name: string; room: RoomView | undefined }): ReactNode {
   const now = use(LiveContext).pulse?.at
   const span = useSpan()
-  const { data = [] } = usePoll<RoomHistory>(withQuery('room/history', { name, span }), 5000)
+  const { data = [], error } = usePoll<RoomHistory>(withQuery('room/history', { name, span }), 5000)
 
   function samples(field: 'connections' | 'sizeBytes'): Sample[] {
     if (!room || now === undefined) return []
@@ -22,9 +23,12 @@ export function RoomCharts({ name, room }: { name: string; room: RoomView | unde
   }
 
   return (
-    <div className="metrics">
-      <Metric label="Connections" value={room?.connections} samples={samples('connections')} format={count} stepped />
-      <Metric label="Size" value={room?.sizeBytes} samples={samples('sizeBytes')} format={bytes} stepped />
-    </div>
+    <>
+      <HistoryFailure error={error} />
+      <div className="metrics">
+        <Metric label="Connections" value={room?.connections} samples={samples('connections')} format={count} stepped />
+        <Metric label="Size" value={room?.sizeBytes} samples={samples('sizeBytes')} format={bytes} stepped />
+      </div>
+    </>
   )
 }

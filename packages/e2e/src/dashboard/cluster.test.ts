@@ -2,7 +2,7 @@ import { Symphony } from '@symphony/node'
 import { type Cluster, freePort, INSTALL_TIMEOUT_MS, startCluster } from '@symphony/testkit'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { withChromium } from '../browser/browser.ts'
-import { dashboardBehaviour, type Site } from './behaviour.ts'
+import { dashboardBehaviour, enter, type Site } from './behaviour.ts'
 import { openDashboard } from './viewer.ts'
 
 const openPage = withChromium()
@@ -99,4 +99,14 @@ test('with the sync servers down it says so, shows no document, and recovers', a
   await expect.poll(status).toBe('Live')
   await page.getByRole('link', { name: 'Overview' }).click()
   await expect.poll(async () => (await text('Servers')()).match(/Live|Gone/g)).toEqual(['Live', 'Live', 'Gone', 'Gone'])
+})
+
+test("a killed server's connections leave the counts", async () => {
+  const [victim] = cluster.servers
+  const { figure, text } = await site.view()
+  await enter({ ...site, socketUrl: victim.url }, 'stranded')
+  await expect.poll(figure('Connections')).toBe('1')
+  await victim.kill()
+  await expect.poll(figure('Connections'), { timeout: 40_000 }).toBe('0')
+  expect((await text('Servers')()).match(/Live/g)).toHaveLength(1)
 })

@@ -8,6 +8,9 @@ export async function openCatalogView(
 ): Promise<CatalogView & { close(): Promise<void> }> {
   // Imported on use, so that an embedded server never loads `pg`.
   const { openPostgresCatalog } = await import('../cluster/postgres/catalog.ts')
-  const { view, close } = openPostgresCatalog(postgresUrl, logger)
-  return { ...view, close }
+  const shared = openPostgresCatalog(postgresUrl, logger)
+  // The pulse has a pool of its own, so that many searches do not make Postgres look down.
+  const reserved = openPostgresCatalog(postgresUrl, logger)
+  const close = async (): Promise<void> => void (await Promise.all([shared.close(), reserved.close()]))
+  return { ...shared.view, pulse: reserved.view.pulse, close }
 }
