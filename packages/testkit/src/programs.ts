@@ -17,7 +17,7 @@ const INSTALL_LOCK = 19_999
 /** The time to give a hook that calls {@link requireProgram}, which may wait for another's install before its own. */
 export const INSTALL_TIMEOUT_MS: number = 4 * STEP_TIMEOUT_MS
 
-export type Program = 'chromium' | 'haproxy' | 'minio' | 'moto' | 'postgres' | 'prlimit' | 'redis-server'
+export type Program = 'chromium' | 'haproxy' | 'minio' | 'moto' | 'nginx' | 'postgres' | 'prlimit' | 'redis-server'
 
 interface Recipe {
   /** The names that it goes by. */
@@ -54,6 +54,11 @@ const PROGRAMS: Record<Program, Recipe> = {
     folders: [cached('moto/bin')],
     probe: ['--help'],
     installers: [pythonPackage(cached('moto'), 'moto[server]>=5.1,<6')],
+  },
+  nginx: {
+    commands: ['nginx'],
+    folders: ['/usr/sbin'],
+    installers: [systemPackage({ 'apt-get': ['nginx'], dnf: ['nginx'], brew: ['nginx'] }, 'nginx')],
   },
   postgres: {
     commands: ['postgres'],
