@@ -5,7 +5,7 @@ import { limitsFrom } from './settings/limits.ts'
 import type { ServerSettings } from './settings/table.ts'
 import { webhookFrom } from './settings/webhook.ts'
 
-interface Parts extends Pick<ServerOptions, 'auth' | 'mount' | 'cluster' | 'advertiseHost'> {
+interface Parts extends Pick<ServerOptions, 'auth' | 'mount' | 'cluster' | 'advertiseHost' | 'cloudwatchNamespace'> {
   logger: Logger
   onReady?(server: SymphonyServer): void
 }

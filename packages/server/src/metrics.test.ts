@@ -86,7 +86,7 @@ test('nothing is counted after a stop', async () => {
 
 test('the manual lists every metric', () => {
   const manual = readFileSync(new URL('../../../docs/metrics.md', import.meta.url), 'utf8')
-  const listed = [...manual.matchAll(/^\| `(\w+)` \|/gm)].map(([, name]) => name)
+  const listed = [...manual.matchAll(/^\| `([a-z]\w+)` \|/gm)].map(([, name]) => name)
   const names = measured()
     .metrics.registry.getMetricsAsArray()
     .map(({ name }) => name)

@@ -27,6 +27,22 @@ export function createMetrics(hub: Hub): Metrics {
   }
 }
 
+export function backlogBytes(hub: Hub): number {
+  return [...hub.registry.loaded()].reduce((bytes, room) => bytes + room.replica.backlog.bytes, 0)
+}
+
+/** How late timers ran since the last reset. */
+export function watchLoopDelay(): { delayMs(quantile: number): number; reset(): void; stop(): void } {
+  const samples = monitorEventLoopDelay({ resolution: LOOP_SAMPLE_MS })
+  samples.enable()
+  return {
+    // A sample is the whole time between two runs of a timer, in nanoseconds.
+    delayMs: (quantile) => Math.max(0, samples.percentile(quantile * 100) / 1e6 - LOOP_SAMPLE_MS),
+    reset: () => samples.reset(),
+    stop: () => void samples.disable(),
+  }
+}
+
 function addLevels(registry: Registry, hub: Hub): void {
   const gauge = (name: string, help: string, read: () => number): Gauge =>
     new Gauge({
@@ -39,9 +55,7 @@ function addLevels(registry: Registry, hub: Hub): void {
     })
   gauge('symphony_connections', 'Open client connections.', () => hub.sessions.size)
   gauge('symphony_rooms', 'Rooms in memory.', () => hub.registry.size)
-  gauge('symphony_journal_backlog_bytes', 'Edits made here and not yet seen in the journal.', () =>
-    [...hub.registry.loaded()].reduce((bytes, room) => bytes + room.replica.backlog.bytes, 0),
-  )
+  gauge('symphony_journal_backlog_bytes', 'Edits made here and not yet seen in the journal.', () => backlogBytes(hub))
   gauge('process_resident_memory_bytes', 'Resident memory of the process.', () => process.memoryUsage.rss())
 }
 
@@ -89,20 +103,16 @@ function addEvents(registry: Registry, events: ServerEvents): () => void {
 
 /** Not prom-client's default metrics, whose monitors cannot be stopped. */
 function addLoopDelay(registry: Registry): () => void {
-  const samples = monitorEventLoopDelay({ resolution: LOOP_SAMPLE_MS })
-  samples.enable()
+  const loop = watchLoopDelay()
   new Gauge({
     name: 'symphony_event_loop_delay_seconds',
     help: 'How late timers ran since the last scrape.',
     labelNames: ['quantile'],
     registers: [registry],
     collect() {
-      for (const quantile of [0.5, 0.99, 1]) {
-        // A sample is the whole time between two runs of a timer, in nanoseconds.
-        this.set({ quantile }, Math.max(0, samples.percentile(quantile * 100) / 1e6 - LOOP_SAMPLE_MS) / 1000)
-      }
-      samples.reset()
+      for (const quantile of [0.5, 0.99, 1]) this.set({ quantile }, loop.delayMs(quantile) / 1000)
+      loop.reset()
     },
   })
-  return () => samples.disable()
+  return loop.stop
 }

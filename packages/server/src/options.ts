@@ -45,12 +45,15 @@ export interface ServerOptions {
   timings?: Partial<Timings>
   /** Default: nothing is logged. */
   logger?: Logger
+  /** Logs figures each minute as CloudWatch's embedded metrics, in this namespace, whatever the logger's level. */
+  cloudwatchNamespace?: string
   /** Handles the HTTP requests that are not the server's own. */
   mount?: RequestHandler
 }
 
 /** The options, checked and with their defaults. */
-export interface Config extends Pick<ServerOptions, 'advertiseHost' | 'cluster' | 'mount' | 'webhook'> {
+export interface Config
+  extends Pick<ServerOptions, 'advertiseHost' | 'cloudwatchNamespace' | 'cluster' | 'mount' | 'webhook'> {
   host: string
   port: number
   internalPort: number
@@ -92,7 +95,8 @@ export function configFrom(options: ServerOptions): Config {
     const limits = resolveLimits(options.limits)
     const timings = withDefaults<Timings>(DEFAULT_TIMINGS, options.timings)
     const addresses = { host, port, internalPort, advertiseHost }
-    return { ...addresses, auth, secrets, dataDir, cluster, drainSeconds, limits, timings, logger, mount, webhook }
+    const reporting = { logger, webhook, cloudwatchNamespace: options.cloudwatchNamespace }
+    return { ...addresses, ...reporting, auth, secrets, dataDir, cluster, drainSeconds, limits, timings, mount }
   } catch (cause) {
     throw new StartError(messageOf(cause), { cause })
   }

@@ -7,6 +7,7 @@ import type { Backend } from './backend.ts'
 import { startCatalogFeed } from './catalog/feed.ts'
 import type { CatalogView } from './catalog/view.ts'
 import { systemClock } from './clock.ts'
+import { logEmbeddedMetrics } from './cloudwatch.ts'
 import { createContext } from './context.ts'
 import { openEmbedded } from './embedded/backend.ts'
 import { createApp } from './http/app.ts'
@@ -42,7 +43,7 @@ async function openBackend(config: Config): Promise<Backend> {
 /** Opens the stores, and only then the ports. @throws StartError */
 export async function startServer(options: ServerOptions): Promise<SymphonyServer> {
   const config = configFrom(options)
-  const { host, logger } = config
+  const { host, logger, cloudwatchNamespace } = config
   if (config.webhook) checkWebhook(config.webhook)
   const backend = await openBackend(config)
   const context = createContext(backend, systemClock, config.limits, config.timings)
@@ -53,6 +54,7 @@ export async function startServer(options: ServerOptions): Promise<SymphonyServe
   const feed = backend.catalog && startCatalogFeed(hub, backend.catalog, identity)
   const webhooks = config.webhook && startWebhooks(context, config.webhook, logger)
   const metrics = createMetrics(hub)
+  const stopCloudwatch = cloudwatchNamespace ? logEmbeddedMetrics(hub, cloudwatchNamespace, logger) : undefined
   const sockets = new SocketServer(hub)
   const internal = createServer(createInternalApp(hub, metrics.registry, backend.membership))
   const app = createApp(hub, createApi(hub, gate, backend), config.mount)
@@ -61,6 +63,7 @@ export async function startServer(options: ServerOptions): Promise<SymphonyServe
   http.on('upgrade', (request, socket, head) => void sockets.upgrade(request, socket as Socket, head))
 
   async function stop(): Promise<void> {
+    stopCloudwatch?.()
     hub.stop()
     sockets.stop()
     metrics.stop()

@@ -4,6 +4,7 @@ import { CommandError } from '../command-error.ts'
 import { createLogger } from '../logger.ts'
 import { isLoopback } from '../loopback.ts'
 import { failToStart, stopSignal } from '../run-server.ts'
+import { urlWithPassword } from '../settings/password.ts'
 import type { DashboardSettings } from '../settings/table.ts'
 
 /** The defaults of `--url` and `--port` name the same place. */
@@ -16,7 +17,8 @@ function isOwnAddress({ url, host, port }: DashboardSettings): boolean {
 }
 
 export async function run(settings: DashboardSettings): Promise<void> {
-  const { host, port, url, secret, postgresUrl } = settings
+  const { host, port, url, secret } = settings
+  const postgresUrl = urlWithPassword(settings, 'postgres')
   if (!secret) throw new CommandError("dashboard needs the sync servers' secret, in SYMPHONY_SECRET or --secret")
   if (!postgresUrl) throw new CommandError("dashboard needs the cluster's catalog, in SYMPHONY_POSTGRES_URL")
   if (isOwnAddress(settings)) {

@@ -5,8 +5,10 @@ import { runServer } from '../run-server.ts'
 import { clusterFrom } from '../settings/cluster.ts'
 import type { ClusterSettings, ServerSettings, Settings } from '../settings/table.ts'
 
-export async function run(settings: ServerSettings & ClusterSettings & Pick<Settings, 'auth' | 'demo'>): Promise<void> {
-  const { auth, secret, advertiseHost } = settings
+type ServeSettings = ServerSettings & ClusterSettings & Pick<Settings, 'auth' | 'demo' | 'cloudwatchNamespace'>
+
+export async function run(settings: ServeSettings): Promise<void> {
+  const { auth, secret, advertiseHost, cloudwatchNamespace } = settings
   const cluster = clusterFrom(settings)
   if (auth === 'on' && !secret) {
     throw new CommandError(
@@ -16,5 +18,6 @@ export async function run(settings: ServerSettings & ClusterSettings & Pick<Sett
   // The AWS SDK's version is pinned, so its notice about later ones on Node 20 would only break up the JSON log.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true'
   const logger = createLogger(settings.logLevel ?? 'info')
-  await runServer(settings, { logger, auth, cluster, advertiseHost, mount: settings.demo ? demo() : undefined })
+  const mount = settings.demo ? demo() : undefined
+  await runServer(settings, { logger, auth, cluster, advertiseHost, cloudwatchNamespace, mount })
 }

@@ -1,5 +1,6 @@
 import type { ClusterOptions } from '@symphony/server'
 import { CommandError } from '../command-error.ts'
+import { urlWithPassword } from './password.ts'
 import { variableOf } from './read.ts'
 import type { ClusterSettings, ServerSettings } from './table.ts'
 
@@ -7,7 +8,8 @@ const SERVICES = ['redisUrl', 's3Bucket', 'dynamodbTable'] as const
 
 /** Gives undefined if no service is set. Half a cluster would quietly keep its rooms to itself, so it is refused. */
 export function clusterFrom(settings: ClusterSettings & Pick<ServerSettings, 'secret'>): ClusterOptions | undefined {
-  const { redisUrl, s3Bucket, dynamodbTable, postgresUrl, createResources, secret } = settings
+  const { s3Bucket, dynamodbTable, createResources, secret } = settings
+  const [redisUrl, postgresUrl] = [urlWithPassword(settings, 'redis'), urlWithPassword(settings, 'postgres')]
   if (redisUrl && s3Bucket && dynamodbTable && secret) {
     return { redisUrl, s3Bucket, dynamodbTable, postgresUrl, createResources }
   }

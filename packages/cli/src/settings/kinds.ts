@@ -38,6 +38,19 @@ export const webhookSecret: Kind<string> = {
   parse: (text) => text.trim() || undefined,
 }
 
+export const password: Kind<string> = {
+  placeholder: '<password>',
+  needs: 'a password',
+  confidential: true,
+  parse: (text) => text || undefined,
+}
+
+export const namespace: Kind<string> = {
+  placeholder: '<name>',
+  needs: 'a CloudWatch namespace: up to 255 letters, digits and . - _ / # :, not starting with "AWS/" or ":"',
+  parse: (text) => (/^(?!AWS\/|:)[\w./#:-]{1,255}$/.test(text) ? text : undefined),
+}
+
 export function url(...schemes: string[]): Kind<string> {
   return {
     placeholder: '<url>',

@@ -32,6 +32,7 @@ test.each([
   ...['0', '0.1', '16M', 'MiB', '1GiB', '1constructor'].map((text) => ['maxDocumentBytes', text]),
   ['host', 'http://localhost'],
   ['auth', 'false'],
+  ['cloudwatchNamespace', 'AWS/ECS'],
   ['demo', 'maybe'],
   ['logLevel', 'loud'],
   ['maxConnections', '0'],

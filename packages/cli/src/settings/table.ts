@@ -4,7 +4,9 @@ import {
   host,
   integer,
   type Kind,
+  namespace,
   oneOf,
+  password,
   path,
   secrets,
   size,
@@ -39,9 +41,11 @@ export interface ServerSettings extends LimitSettings {
 
 export interface ClusterSettings {
   redisUrl: string | undefined
+  redisPassword: string | undefined
   s3Bucket: string | undefined
   dynamodbTable: string | undefined
   postgresUrl: string | undefined
+  postgresPassword: string | undefined
   createResources: boolean
   advertiseHost: string | undefined
 }
@@ -56,6 +60,7 @@ export interface BackupSettings extends Pick<ServerSettings, 'secret'> {
 export interface Settings extends ServerSettings, ClusterSettings, BackupSettings {
   auth: 'on' | 'off'
   demo: boolean
+  cloudwatchNamespace: string | undefined
   escapeCapitals: boolean
 }
 
@@ -98,9 +103,11 @@ const SERVER: Table<ServerSettings> = {
 
 const CLUSTER: Table<ClusterSettings> = {
   redisUrl: { kind: url('redis', 'rediss'), about: "the Redis that holds a cluster's journal" },
+  redisPassword: { kind: password, about: "Redis's password, if its URL has none" },
   s3Bucket: { kind: bucketName, about: "the S3 bucket that holds a cluster's snapshots" },
   dynamodbTable: { kind: tableName, about: "the DynamoDB table that holds a cluster's directory" },
   postgresUrl: { kind: url('postgres', 'postgresql'), about: "the Postgres that holds a cluster's catalog" },
+  postgresPassword: { kind: password, about: "Postgres's password, if its URL has none" },
   createResources: { kind: boolean, default: 'false', about: 'create the bucket and the table if they are missing' },
   advertiseHost: {
     kind: host,
@@ -113,6 +120,7 @@ export const SETTINGS: Table<Settings> = {
   ...CLUSTER,
   auth: { kind: oneOf('on', 'off'), default: 'on', about: 'off lets everyone read and write every room' },
   demo: { kind: boolean, default: 'false', about: 'serve the whiteboard at /' },
+  cloudwatchNamespace: { kind: namespace, about: 'log embedded metrics for CloudWatch, in this namespace' },
   url: { kind: url('http', 'https', 'ws', 'wss'), default: 'http://127.0.0.1:4400', about: "the server's address" },
   concurrency: { kind: integer(1, 64), default: '8', about: 'how many rooms are moved at a time' },
   escapeCapitals: { kind: boolean, default: 'false', about: 'write file names that survive a disk which ignores case' },
@@ -120,5 +128,13 @@ export const SETTINGS: Table<Settings> = {
 
 export const SERVER_SETTINGS = Object.keys(SERVER) as readonly (keyof ServerSettings)[]
 export const BACKUP_SETTINGS: readonly (keyof BackupSettings)[] = ['url', 'secret', 'concurrency']
-export const DASHBOARD_SETTINGS = ['url', 'host', 'port', 'secret', 'postgresUrl', 'logLevel'] as const
+export const DASHBOARD_SETTINGS = [
+  'url',
+  'host',
+  'port',
+  'secret',
+  'postgresUrl',
+  'postgresPassword',
+  'logLevel',
+] as const
 export const CLUSTER_SETTINGS = Object.keys(CLUSTER) as readonly (keyof ClusterSettings)[]

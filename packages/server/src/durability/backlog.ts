@@ -70,6 +70,11 @@ export class Backlog {
     return this.#failures > 0
   }
 
+  /** When the oldest edit that is not stored yet arrived. */
+  get unsavedSince(): number | undefined {
+    return this.#batches.find(({ updates, through }) => updates.length > 0 && through > this.stored)?.openedAt
+  }
+
   get unseen(): Uint8Array[] {
     return this.#batches.flatMap((batch) => batch.updates)
   }

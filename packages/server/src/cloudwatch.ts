@@ -1,0 +1,79 @@
+import { createHistogram } from 'node:perf_hooks'
+import type { Logger } from 'pino'
+import { every } from './clock.ts'
+import { backlogBytes, watchLoopDelay } from './metrics.ts'
+import type { Cancel } from './ports.ts'
+import type { Hub } from './room/hub.ts'
+
+const PERIOD_MS = 60_000
+
+/** CloudWatch charges for each metric, so there are few, and none has a dimension. */
+const UNITS = {
+  Connections: 'Count',
+  Rooms: 'Count',
+  Edits: 'Count',
+  SavedP99: 'Milliseconds',
+  JournalBacklog: 'Bytes',
+  CheckpointFailures: 'Count',
+  EventLoopDelayP99: 'Milliseconds',
+}
+
+type Figures = Record<keyof typeof UNITS, number | undefined>
+
+function embed(namespace: string, timestamp: number, figures: Figures): object {
+  const metrics = Object.entries(UNITS)
+    .filter(([name]) => figures[name as keyof Figures] !== undefined)
+    .map(([Name, Unit]) => ({ Name, Unit }))
+  const directive = { Namespace: namespace, Dimensions: [[]], Metrics: metrics }
+  return { _aws: { Timestamp: Math.floor(timestamp), CloudWatchMetrics: [directive] }, ...figures }
+}
+
+/** Logs a line in CloudWatch's embedded metric format each minute, and a last one when it is stopped. */
+export function logEmbeddedMetrics(hub: Hub, namespace: string, logger: Logger): Cancel {
+  const { clock, events } = hub.context
+  // A quieter log must not blind the alarms.
+  const log = logger.child({}, { level: 'info' })
+  const loop = watchLoopDelay()
+  const saves = createHistogram()
+  let edits = 0
+  let failures = 0
+  const onEdited = (): void => void edits++
+  const onFailed = (): void => void failures++
+  const onSaved = (tookMs: number): void => saves.record(Math.max(1, Math.ceil(tookMs)))
+
+  /** An edit that still waits counts too: otherwise the worst outage, in which nothing is saved, would not show. */
+  function savedP99(): number | undefined {
+    let slowest = saves.count > 0 ? saves.percentile(99) : undefined
+    for (const room of hub.registry.loaded()) {
+      const since = room.replica.backlog.unsavedSince
+      if (since !== undefined) slowest = Math.max(slowest ?? 0, Math.ceil(clock.now() - since))
+    }
+    return slowest
+  }
+
+  function report(): void {
+    const figures = {
+      Connections: hub.sessions.size,
+      Rooms: hub.registry.size,
+      Edits: edits,
+      SavedP99: savedP99(),
+      JournalBacklog: backlogBytes(hub),
+      CheckpointFailures: failures,
+      EventLoopDelayP99: Math.round(loop.delayMs(0.99)),
+    }
+    log.info(embed(namespace, clock.date(), figures), 'metrics')
+    edits = 0
+    failures = 0
+    saves.reset()
+    loop.reset()
+  }
+
+  events.on('edited', onEdited).on('checkpointFailed', onFailed).on('saved', onSaved)
+  const cancel = every(clock, PERIOD_MS, report)
+  return () => {
+    cancel()
+    events.off('edited', onEdited).off('checkpointFailed', onFailed).off('saved', onSaved)
+    report()
+    loop.stop()
+  }
+}
