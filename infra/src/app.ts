@@ -1,0 +1,95 @@
+import { App, type AppProps, CfnOutput, Stack } from 'aws-cdk-lib'
+import { Certificate } from 'aws-cdk-lib/aws-certificatemanager'
+import { Vpc } from 'aws-cdk-lib/aws-ec2'
+import { ContainerImage, Secret as TaskSecret } from 'aws-cdk-lib/aws-ecs'
+import { HostedZone } from 'aws-cdk-lib/aws-route53'
+import { Secret } from 'aws-cdk-lib/aws-secretsmanager'
+import type { Domain, SymphonyProps } from './props.ts'
+import type { Size } from './sizes.ts'
+import { Symphony } from './symphony.ts'
+
+/** A value from `-c key=value`, or from the context in cdk.json. */
+function text(scope: App | Stack, key: string): string | undefined {
+  const value: unknown = scope.node.tryGetContext(key)
+  return value === undefined || value === '' ? undefined : String(value)
+}
+
+function number(stack: Stack, key: string): number | undefined {
+  const value = text(stack, key)
+  if (value === undefined) return undefined
+  if (!/^\d+$/.test(value)) throw new Error(`Symphony: ${key} needs a whole number, not "${value}"`)
+  return Number(value)
+}
+
+function domainFromContext(stack: Stack): Domain | undefined {
+  const keys = ['domain', 'certificateArn', 'hostedZoneId', 'hostedZoneName']
+  const [name, arn, hostedZoneId, zoneName] = keys.map((key) => text(stack, key))
+  if (!hostedZoneId !== !zoneName) throw new Error('Symphony: hostedZoneId and hostedZoneName need each other')
+  if (!name) {
+    if (arn || hostedZoneId) throw new Error('Symphony: a certificate or a hosted zone needs domain too')
+    return undefined
+  }
+  const zone = hostedZoneId && zoneName ? { hostedZoneId, zoneName } : undefined
+  return {
+    name,
+    certificate: arn ? Certificate.fromCertificateArn(stack, 'Certificate', arn) : undefined,
+    hostedZone: zone && HostedZone.fromHostedZoneAttributes(stack, 'Zone', zone),
+  }
+}
+
+function propsFromContext(stack: Stack): SymphonyProps {
+  const keys = ['vpcId', 'image', 'webhookUrl', 'webhookSecretArn']
+  const [vpcId, image, webhookUrl, webhookSecretArn] = keys.map((key) => text(stack, key))
+  const webhookSecret = webhookSecretArn && Secret.fromSecretCompleteArn(stack, 'WebhookSecret', webhookSecretArn)
+  return {
+    size: text(stack, 'size') as Size | undefined,
+    domain: domainFromContext(stack),
+    vpc: vpcId ? Vpc.fromLookup(stack, 'Vpc', { vpcId }) : undefined,
+    availabilityZones: text(stack, 'availabilityZones')?.split(','),
+    image: image ? ContainerImage.fromRegistry(image) : undefined,
+    minServers: number(stack, 'minServers'),
+    maxServers: number(stack, 'maxServers'),
+    alarmEmail: text(stack, 'alarmEmail'),
+    logRetention: number(stack, 'logRetentionDays'),
+    environment: webhookUrl ? { SYMPHONY_WEBHOOK_URL: webhookUrl } : undefined,
+    secrets: webhookSecret ? { SYMPHONY_WEBHOOK_SECRET: TaskSecret.fromSecretsManager(webhookSecret) } : undefined,
+  }
+}
+
+function addOutputs(stack: Stack, symphony: Symphony): void {
+  const { secretArn } = symphony.secret
+  const read = `aws secretsmanager get-secret-value --region ${stack.region} --secret-id ${secretArn} --query SecretString --output text`
+  const outputs = {
+    Url: [symphony.url, 'The address for clients'],
+    DashboardUrl: [symphony.dashboardUrl, 'Log in with an admin token'],
+    MintToken: [
+      `SYMPHONY_SECRET="$(${read})" node packages/cli/bin/symphony.js token --user admin --admin`,
+      'Run in the root of the clone, after npm run build',
+    ],
+    SecretArn: [secretArn, 'The secret with which your backend signs tokens'],
+    BalancerName: [symphony.balancer.loadBalancerDnsName, 'What a domain of your own must point at'],
+    Bucket: [symphony.bucket.bucketName, 'Holds the documents, and outlives the stack'],
+    Table: [symphony.table.tableName, 'Holds the revocations, and outlives the stack'],
+    Cluster: [symphony.syncService.cluster.clusterName, 'The ECS cluster'],
+    SyncService: [symphony.syncService.serviceName, 'The ECS service of the sync servers'],
+    DashboardService: [symphony.dashboardService.serviceName, 'The ECS service of the dashboard'],
+    AlarmTopic: [symphony.alarmTopic.topicArn, 'Subscribe to hear of alarms'],
+  } satisfies Record<string, [string, string]>
+  for (const [id, [value, description]] of Object.entries(outputs)) new CfnOutput(stack, id, { value, description })
+}
+
+/** The ready app: one stack, with its props from the context unless they are given. */
+export function createApp(
+  options: AppProps = {},
+  props: (stack: Stack) => SymphonyProps = propsFromContext,
+): { app: App; stack: Stack } {
+  const app = new App(options)
+  // Only a look-up needs the account. A stack without one synthesizes offline and deploys anywhere.
+  const { CDK_DEFAULT_ACCOUNT: account, CDK_DEFAULT_REGION: region } = process.env
+  const stack = new Stack(app, text(app, 'stackName') ?? 'Symphony', {
+    description: 'Symphony: sync servers, their dashboard and their stores',
+    env: text(app, 'vpcId') ? { account, region } : undefined,
+  })
+  addOutputs(stack, new Symphony(stack, 'Symphony', props(stack)))
+  return { app, stack }
+}

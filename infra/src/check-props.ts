@@ -1,0 +1,94 @@
+import { type Stack, Token } from 'aws-cdk-lib'
+import { RetentionDays } from 'aws-cdk-lib/aws-logs'
+import { spansTwoZones } from './network.ts'
+import type { SymphonyProps } from './props.ts'
+import { type Plan, SIZES } from './sizes.ts'
+
+const HOST_NAME = /^(?=.{1,253}$)([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.)+[a-z][a-z0-9-]*[a-z0-9]$/
+
+/** Settings that the network, the stores or the timeouts depend on. */
+const RESERVED =
+  /^(NODE_EXTRA_CA_CERTS|SYMPHONY_(HOST|PORT|INTERNAL_PORT|ADVERTISE_HOST|AUTH|SECRET|(REDIS|POSTGRES)_(URL|PASSWORD)|S3_BUCKET|DYNAMODB_TABLE|CREATE_RESOURCES|DRAIN_SECONDS|CLOUDWATCH_NAMESPACE))$/
+
+/** A value that is known only while deploying cannot be checked. */
+function known(value: string | undefined): value is string {
+  return value !== undefined && !Token.isUnresolved(value)
+}
+
+function* serverProblems({ minServers, maxServers }: SymphonyProps, plan: Plan): Generator<string> {
+  for (const [name, count] of Object.entries({ minServers, maxServers })) {
+    if (count !== undefined && !(Number.isInteger(count) && count >= 1)) {
+      yield `${name} needs a whole number from 1, not ${count}`
+    }
+  }
+  const fewest = minServers ?? plan.sync.minServers
+  if (maxServers !== undefined && maxServers < fewest)
+    yield `maxServers (${maxServers}) is below minServers (${fewest})`
+  if (plan.redundant && fewest === 1) yield 'production needs minServers of 2 or more, to outlive a zone'
+}
+
+function* domainProblems({ domain }: SymphonyProps, stack: Stack): Generator<string> {
+  if (!domain) return
+  const { name, certificate, hostedZone } = domain
+  if (!Token.isUnresolved(name) && !HOST_NAME.test(name)) {
+    yield `domain.name needs a lower-case host name such as sync.example.com, not "${name}"`
+  }
+  if (!certificate && !hostedZone) yield 'a domain needs a certificate, or a hosted zone to issue one through'
+  const zone = hostedZone?.zoneName.replace(/\.$/, '')
+  if (known(name) && known(zone) && !`.${name}`.endsWith(`.${zone}`)) yield `${name} is not in the hosted zone ${zone}`
+  const arn = certificate?.certificateArn
+  if (!known(arn)) return
+  const region = /^arn:[^:]+:acm:([^:]+):\d{12}:certificate\/./.exec(arn)?.[1]
+  if (!region) yield `the certificate needs an ACM certificate's ARN, not "${arn}"`
+  else if (known(stack.region) && region !== stack.region) {
+    yield `the certificate is in ${region}, but the balancer needs it in ${stack.region}`
+  }
+}
+
+function* networkProblems({ vpc, availabilityZones: zones, domain }: SymphonyProps): Generator<string> {
+  if (zones && vpc) yield 'availabilityZones is for the VPC that is made, so it cannot go with vpc'
+  if (zones && (zones.length !== 2 || zones[0] === zones[1])) yield 'availabilityZones needs two different zones'
+  if (!vpc) return
+  const { publicSubnets, privateSubnets, isolatedSubnets } = vpc
+  if (!spansTwoZones(privateSubnets) && !spansTwoZones(isolatedSubnets)) {
+    yield 'vpc needs private or isolated subnets in two zones, for the stores'
+  }
+  if (!spansTwoZones(privateSubnets) && !spansTwoZones(publicSubnets)) {
+    yield 'vpc needs public subnets, or private ones with a way out, in two zones, for tasks to pull their image'
+  }
+  if (domain && !spansTwoZones(publicSubnets)) yield 'with a domain, vpc needs public subnets in two zones'
+}
+
+function* settingProblems({ environment = {}, secrets = {} }: SymphonyProps): Generator<string> {
+  const names = [...Object.keys(environment), ...Object.keys(secrets)]
+  for (const name of new Set(names)) {
+    if (RESERVED.test(name)) yield `${name} is the stack's to set`
+    else if (name in environment && /SECRET|PASSWORD/.test(name)) {
+      yield `${name} would show in the template: give it in secrets, not in environment`
+    } else if (name in environment && name in secrets) yield `${name} is in both environment and secrets`
+  }
+  if (names.includes('SYMPHONY_WEBHOOK_URL') !== names.includes('SYMPHONY_WEBHOOK_SECRET')) {
+    yield 'SYMPHONY_WEBHOOK_URL and SYMPHONY_WEBHOOK_SECRET need each other'
+  }
+}
+
+function* problems(props: SymphonyProps, stack: Stack): Generator<string> {
+  const { size = 'starter', alarmEmail, logRetention } = props
+  if (Object.hasOwn(SIZES, size)) yield* serverProblems(props, SIZES[size])
+  else yield `size needs "starter" or "production", not "${size}"`
+  yield* domainProblems(props, stack)
+  yield* networkProblems(props)
+  yield* settingProblems(props)
+  if (known(alarmEmail) && !/^[^\s@]+@[^\s@]+\.[^\s@]+$/.test(alarmEmail)) {
+    yield `alarmEmail needs an email address, not "${alarmEmail}"`
+  }
+  if (logRetention !== undefined && !(logRetention in RetentionDays)) {
+    yield `logRetention needs a number of days that CloudWatch offers, such as 7, 30 or 365, not ${logRetention}`
+  }
+}
+
+/** Throws with every reason at once, since a deploy takes many minutes to find each. */
+export function checkProps(props: SymphonyProps, stack: Stack): void {
+  const found = [...problems(props, stack)]
+  if (found.length > 0) throw new Error(`Symphony: ${found.join('; ')}`)
+}

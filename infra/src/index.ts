@@ -1,0 +1,3 @@
+export type { Domain, SymphonyProps } from './props.ts'
+export type { Size } from './sizes.ts'
+export { Symphony } from './symphony.ts'

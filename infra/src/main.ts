@@ -1,0 +1,4 @@
+// What the `cdk` command runs.
+import { createApp } from './app.ts'
+
+createApp().app.synth()

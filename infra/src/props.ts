@@ -1,0 +1,40 @@
+import type { ICertificate } from 'aws-cdk-lib/aws-certificatemanager'
+import type { IVpc } from 'aws-cdk-lib/aws-ec2'
+import type { ContainerImage, Secret } from 'aws-cdk-lib/aws-ecs'
+import type { RetentionDays } from 'aws-cdk-lib/aws-logs'
+import type { IHostedZone } from 'aws-cdk-lib/aws-route53'
+import type { Size } from './sizes.ts'
+
+export interface Domain {
+  /** Such as `sync.example.com`. */
+  readonly name: string
+  /** From the stack's own region. Without it, one is issued through the hosted zone. */
+  readonly certificate?: ICertificate
+  /** Gets the record. Without it, point the name at the balancer yourself. */
+  readonly hostedZone?: IHostedZone
+}
+
+export interface SymphonyProps {
+  /** `starter` (the default) has one of each part; `production` is redundant across two zones. */
+  readonly size?: Size
+  /** Serves this name from the balancer. By default CloudFront is in front, with a name of its own. */
+  readonly domain?: Domain
+  /** Needs private or isolated subnets in two zones, and an internet gateway. By default one is made. */
+  readonly vpc?: IVpc
+  /** The two zones of the VPC that is made. By default the region's first two. */
+  readonly availabilityZones?: string[]
+  /** For x86-64, with `symphony` as its entry point. By default it is built from the clone that holds this package. */
+  readonly image?: ContainerImage
+  /** The fewest sync servers. By default 1, or 2 for `production`. */
+  readonly minServers?: number
+  /** The most sync servers. By default 4, or 20 for `production`, and never fewer than `minServers`. */
+  readonly maxServers?: number
+  /** More settings for the sync servers, such as limits or `SYMPHONY_WEBHOOK_URL`. */
+  readonly environment?: Record<string, string>
+  /** More secret settings for the sync servers, such as `SYMPHONY_WEBHOOK_SECRET`. */
+  readonly secrets?: Record<string, Secret>
+  /** Is sent the alarms, once it has confirmed its subscription. */
+  readonly alarmEmail?: string
+  /** By default a month. */
+  readonly logRetention?: RetentionDays
+}
