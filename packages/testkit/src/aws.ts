@@ -43,6 +43,10 @@ export function callDynamoDb(moto: { port: number }, action: string, input: obje
   return callMoto(moto, 'dynamodb', { method: 'POST', headers, body: JSON.stringify(input) })
 }
 
+export async function createBucket(moto: { port: number }, bucket: string): Promise<void> {
+  await callMoto(moto, 's3', { method: 'PUT' }, `/${bucket}`)
+}
+
 /** Up to 1,000 objects of a bucket on moto, as text, by key. */
 export async function readBucket(moto: { port: number }, bucket: string): Promise<Record<string, string>> {
   const get = (path: string): Promise<string> => callMoto(moto, 's3', { method: 'GET' }, `/${bucket}${path}`)

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { awsEnv, startMoto } from './aws.ts'
+import { awsTap, CREATING_ACTIONS, SERVER_ACTIONS } from './aws-calls.ts'
 import { startBalancer } from './balancer.ts'
 import { canListen, freePort } from './ports.ts'
 import { type PostgresService, postgresUrl, startPostgres } from './postgres.ts'
@@ -50,7 +51,7 @@ export interface Cluster {
   readonly redis: RedisService
   readonly postgres: PostgresService
   readonly routes: Routes
-  /** Drains the servers, then stops all else that the cluster started. */
+  /** Drains the servers, then stops all else. Rejects if a server made a call that its role on AWS would not allow. */
   stop(): Promise<void>
 }
 
@@ -63,7 +64,8 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
   const name = `symphony-${randomBytes(4).toString('hex')}`
   const secret = randomBytes(32).toString('hex')
   const servers: ClusterServer[] = []
-  const services: Service[] = []
+  const services: Pick<Service, 'stop'>[] = []
+  const forbidden = new Set<string>()
 
   function owned<S extends Service>(service: S): S {
     services.push(service)
@@ -73,6 +75,14 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
   async function startAws(): Promise<Pick<Routes, 's3' | 'dynamodb'>> {
     const moto = owned(await startMoto())
     return { s3: moto, dynamodb: moto }
+  }
+
+  async function watched(service: { port: number }): Promise<{ port: number }> {
+    const tap = await awsTap(service, ({ action }) => {
+      if (!SERVER_ACTIONS.includes(action) && !CREATING_ACTIONS.includes(action)) forbidden.add(action)
+    })
+    services.push({ stop: tap.close })
+    return tap
   }
 
   async function startServer(direct: Routes, index: number): Promise<void> {
@@ -113,6 +123,7 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
   async function stop(): Promise<void> {
     await Promise.all(servers.map((server) => server.kill('SIGTERM')))
     await Promise.all(services.map((service) => service.stop()))
+    if (forbidden.size > 0) throw new Error(`The AWS stack's role does not allow ${[...forbidden].join(', ')}`)
   }
 
   try {
@@ -120,8 +131,9 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
     const postgres = options.postgres ?? owned(await startPostgres())
     await postgres.query(`CREATE DATABASE "${name}"`)
     const routes = { redis, postgres, ...(options.aws ?? (await startAws())) }
+    const direct = { ...routes, s3: await watched(routes.s3), dynamodb: await watched(routes.dynamodb) }
     // All are waited for, so that none is left running after another's failure.
-    const starts = Array.from({ length: options.servers ?? 2 }, (_, index) => startServer(routes, index))
+    const starts = Array.from({ length: options.servers ?? 2 }, (_, index) => startServer(direct, index))
     for (const start of await Promise.allSettled(starts)) if (start.status === 'rejected') throw start.reason
     const dashboard = options.dashboard ? await startDashboard(postgres) : undefined
     const balancer =

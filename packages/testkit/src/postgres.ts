@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process'
 import { chmodSync, chownSync, realpathSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
+import type { Certificate } from './certificate.ts'
 import { type Child, start } from './child.ts'
 import { freePort } from './ports.ts'
 import { requireProgram } from './programs.ts'
@@ -42,8 +43,8 @@ function home(): { cwd: string; uid?: number; gid?: number } {
   return { cwd, uid: NOBODY, gid: NOBODY }
 }
 
-/** A new, empty Postgres that asks for a password. */
-export async function startPostgres(): Promise<PostgresService> {
+/** A new, empty Postgres that asks for a password. Given a certificate, it speaks only TLS. */
+export async function startPostgres(tls?: Certificate): Promise<PostgresService> {
   const programs = dirname(realpathSync(await requireProgram('postgres')))
   const port = await freePort()
   const env = { PATH: process.env.PATH, LC_ALL: 'C', PGCLIENTENCODING: 'UTF8' }
@@ -53,10 +54,23 @@ export async function startPostgres(): Promise<PostgresService> {
   chmodSync(passwordFile, 0o644)
   const access = ['--username', USER, '--pwfile', passwordFile, '--auth', 'scram-sha-256']
   await run(join(programs, 'initdb'), ['--pgdata', data, '--encoding', 'UTF8', '--no-sync', ...access], options)
+  if (tls) {
+    const rules = 'hostssl all all 127.0.0.1/32 scram-sha-256\n'
+    for (const [name, text] of Object.entries({
+      'server.crt': tls.cert,
+      'server.key': tls.key,
+      'pg_hba.conf': rules,
+    })) {
+      writeFileSync(join(data, name), text, { mode: 0o600 })
+      if (options.uid) chownSync(join(data, name), NOBODY, NOBODY)
+    }
+  }
   let child: Child
 
   async function launch(): Promise<void> {
-    const settings = Object.entries({ ...SETTINGS, port }).map(([name, value]) => `--${name}=${value}`)
+    const settings = Object.entries({ ...SETTINGS, port, ssl: Boolean(tls) }).map(
+      ([name, value]) => `--${name}=${value}`,
+    )
     const ready = (postgres: Child): boolean => postgres.output().includes('ready to accept connections')
     child = await start(join(programs, 'postgres'), ['-D', data, ...settings], { ...options, ready })
   }

@@ -1,6 +1,8 @@
 import { execFile } from 'node:child_process'
+import { writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
+import type { Certificate } from './certificate.ts'
 import { start } from './child.ts'
 import { freePort } from './ports.ts'
 import { requireProgram } from './programs.ts'
@@ -12,6 +14,8 @@ export interface RedisOptions {
   port?: number
   /** The primary, or a line to it. The start waits for the first full copy. */
   replicaOf?: { port: number }
+  /** Speaks only TLS, and asks for the password. */
+  secured?: Certificate & { password: string }
 }
 
 export interface RedisService extends Service {
@@ -21,10 +25,15 @@ export interface RedisService extends Service {
 
 /** A Redis that keeps nothing on disk. Stopping it is a crash, and a new one on its port is empty. */
 export async function startRedis(options: RedisOptions = {}): Promise<RedisService> {
-  const { port = await freePort(), replicaOf } = options
+  const { port = await freePort(), replicaOf, secured } = options
   const program = await requireProgram('redis-server')
+  const dir = tempDir()
+  const pem = join(dir, 'tls.pem')
+  if (secured) writeFileSync(pem, secured.cert + secured.key)
+  const tls = ['--tls-port', String(port), '--tls-cert-file', pem, '--tls-key-file', pem, '--tls-auth-clients', 'no']
   const args = [
-    ...['--bind', '127.0.0.1', '--port', String(port), '--dir', tempDir()],
+    ...['--bind', '127.0.0.1', '--dir', dir],
+    ...(secured ? ['--port', '0', ...tls, '--requirepass', secured.password] : ['--port', String(port)]),
     ...['--save', '', '--repl-diskless-sync-delay', '0'],
     ...(replicaOf ? ['--replicaof', '127.0.0.1', String(replicaOf.port)] : []),
   ]
@@ -32,12 +41,26 @@ export async function startRedis(options: RedisOptions = {}): Promise<RedisServi
 
   async function command(...words: string[]): Promise<string> {
     const cli = join(dirname(program), 'redis-cli')
-    const { stdout } = await promisify(execFile)(cli, ['-e', '-h', '127.0.0.1', '-p', String(port), ...words])
+    const access = secured ? ['--tls', '--cacert', pem, '--pass', secured.password] : []
+    const { stdout } = await promisify(execFile)(cli, [
+      '-e',
+      '-h',
+      '127.0.0.1',
+      '-p',
+      String(port),
+      ...access,
+      ...words,
+    ])
     return stdout.trim()
   }
 
   if (replicaOf) {
     await until('the replica to copy', async () => (await command('INFO', 'replication')).includes('link_status:up'))
   }
-  return { port, url: `redis://127.0.0.1:${port}`, command, stop: async () => void (await child.kill()) }
+  return {
+    port,
+    url: `${secured ? 'rediss' : 'redis'}://127.0.0.1:${port}`,
+    command,
+    stop: async () => void (await child.kill()),
+  }
 }

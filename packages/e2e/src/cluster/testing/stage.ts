@@ -64,7 +64,9 @@ async function openStage(context: TestContext, options: ClusterOptions) {
   const taps: Passes[] = []
   const logs: (LogLine & { from: number })[] = []
   context.onTestFinished(async () => {
-    for (const cleanUp of cleanUps) await cleanUp()
+    const failures: unknown[] = []
+    for (const cleanUp of cleanUps) await (async () => cleanUp())().catch((error) => failures.push(error))
+    if (failures.length > 0) throw failures[0]
     // The servers log this for a fault of their own, never for a service's.
     context.expect(logs.filter(({ msg }) => msg === 'room failed')).toEqual([])
   })

@@ -11,10 +11,9 @@ import {
   type ServerMessage,
   SUBPROTOCOL,
 } from '@symphony/protocol'
-import { tempDir } from '@symphony/testkit'
+import { loopbackCertificate, tempDir } from '@symphony/testkit'
 import { onTestFinished } from 'vitest'
 import { WebSocket, WebSocketServer } from 'ws'
-import { loopbackCertificate } from './certificate.ts'
 
 /** Sees one connection's messages, and loses those for which it gives false. */
 export interface Meddler {
