@@ -8,6 +8,7 @@ RUN node scripts/build.js
 # The command and its production dependencies, at the lockfile's versions, with no link back into the workspace.
 RUN node scripts/pnpm.js --filter @symphony/cli --config.inject-workspace-packages=true deploy --prod out/app
 RUN node docker/rds-ca.js > out/app/rds-ca.pem \
+ && cp LICENSE out/app \
  && ln -s symphony.js out/app/bin/symphony \
  && chmod -R a+rX out/app \
  && chmod a+x out/app/bin/symphony.js \

@@ -1,0 +1,38 @@
+// The shipped configurations, with nothing changed but addresses and the place of the logs.
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { requireProgram, start, tempDir } from '@symphony/testkit'
+import { ROOT } from './image.ts'
+import { answers } from './users.ts'
+
+function shipped(file, port, ports) {
+  return readFileSync(join(ROOT, 'docker', file), 'utf8')
+    .replace(/:?8080/, `127.0.0.1:${port}`)
+    .replace(/(\w+):4400/g, (_, host) => `127.0.0.1:${ports[host]}`)
+}
+
+async function launch(program, args, port) {
+  return start(await requireProgram(program), args, { ready: () => answers(`http://127.0.0.1:${port}/readyz`) })
+}
+
+/** Each takes its own port and those of the hosts that it names, and gives its process and its logs. */
+export const BALANCERS = {
+  async haproxy(port, ports) {
+    const file = join(tempDir(), 'haproxy.cfg')
+    writeFileSync(file, shipped('haproxy.cfg', port, ports))
+    const child = await launch('haproxy', ['-db', '-f', file], port)
+    return { child, logs: () => child.output() }
+  },
+
+  async nginx(port, ports) {
+    const folder = tempDir()
+    const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((kind) => `${kind}_temp_path ${kind};`)
+    const site = shipped('nginx.conf', port, ports).replaceAll('/var/log/nginx', folder)
+    const main = `daemon off; pid nginx.pid; error_log stderr; worker_processes 2; events {}
+      http { access_log off; ${temporary.join(' ')}\n${site} }`
+    writeFileSync(join(folder, 'nginx.conf'), main)
+    const child = await launch('nginx', ['-p', folder, '-c', 'nginx.conf'], port)
+    const read = (file) => readFileSync(join(folder, file), 'utf8')
+    return { child, logs: () => child.output() + read('access.log') + read('error.log') }
+  },
+}
