@@ -17,7 +17,8 @@ const INSTALL_LOCK = 19_999
 /** The time to give a hook that calls {@link requireProgram}, which may wait for another's install before its own. */
 export const INSTALL_TIMEOUT_MS: number = 4 * STEP_TIMEOUT_MS
 
-export type Program = 'chromium' | 'haproxy' | 'minio' | 'moto' | 'nginx' | 'postgres' | 'prlimit' | 'redis-server'
+export type Program =
+  'cfn-lint' | 'chromium' | 'haproxy' | 'minio' | 'moto' | 'nginx' | 'postgres' | 'prlimit' | 'redis-server'
 
 interface Recipe {
   /** The names that it goes by. */
@@ -34,6 +35,12 @@ interface Recipe {
 const POSTGRES_RELEASES = Array.from({ length: 12 }, (_, index) => 24 - index)
 
 const PROGRAMS: Record<Program, Recipe> = {
+  'cfn-lint': {
+    commands: ['cfn-lint'],
+    folders: [cached('cfn-lint/bin')],
+    probe: ['--version'],
+    installers: [pythonPackage(cached('cfn-lint'), 'cfn-lint>=1.64,<2')],
+  },
   chromium: {
     commands: ['chromium', 'chromium-browser', 'google-chrome', 'Chromium', 'Google Chrome'],
     folders: ['/Applications/Chromium.app/Contents/MacOS', '/Applications/Google Chrome.app/Contents/MacOS'],
