@@ -78,7 +78,7 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
   }
 
   async function watched(service: { port: number }): Promise<{ port: number }> {
-    const tap = await awsTap(service, ({ action }) => {
+    const tap = await awsTap(service, (action) => {
       if (!SERVER_ACTIONS.includes(action) && !CREATING_ACTIONS.includes(action)) forbidden.add(action)
     })
     services.push({ stop: tap.close })

@@ -1,5 +1,5 @@
 export { awsEnv, callDynamoDb, createBucket, readBucket, startMinio, startMoto } from './aws.ts'
-export { type AwsCall, awsTap, SERVER_ACTIONS } from './aws-calls.ts'
+export { awsTap, SERVER_ACTIONS } from './aws-calls.ts'
 export { type Certificate, loopbackCertificate } from './certificate.ts'
 export { Child, type ChildOptions, type Exit, start } from './child.ts'
 export {
