@@ -21,6 +21,9 @@ import { SocketServer } from './socket/upgrade.ts'
 import { checkWebhook } from './webhooks/target.ts'
 import { startWebhooks } from './webhooks/webhooks.ts'
 
+/** A balancer keeps an idle connection for 60 s. Closing first would race its next request, which then fails. */
+const KEEP_ALIVE_MS = 75_000
+
 export interface SymphonyServer {
   /** Such as `ws://127.0.0.1:4400`. */
   url: string
@@ -59,7 +62,7 @@ export async function startServer(options: ServerOptions): Promise<SymphonyServe
   const internal = createServer(createInternalApp(hub, metrics.registry, backend.membership))
   const app = createApp(hub, createApi(hub, gate, backend), config.mount)
   // With `checkContinue`, a client that asks first is not invited to send a body that will be refused.
-  const http = createServer(app).on('checkContinue', app)
+  const http = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, app).on('checkContinue', app)
   http.on('upgrade', (request, socket, head) => void sockets.upgrade(request, socket as Socket, head))
 
   async function stop(): Promise<void> {
