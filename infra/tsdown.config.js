@@ -1,3 +1,3 @@
-import { library } from '../../scripts/library.js'
+import { library } from '../scripts/library.js'
 
 export default library
