@@ -50,8 +50,11 @@ function behindCloudFront(scope: Construct, balancer: elb.ApplicationLoadBalance
     },
     errorResponses: CACHED_ERRORS.map((httpStatus) => ({ httpStatus, ttl: Duration.seconds(0) })),
   })
-  // A VPC origin can be made only once the VPC has its internet gateway.
-  distribution.node.addDependency(vpc.internetConnectivityEstablished, listener)
+  // A VPC origin can be made only once the internet gateway is attached, which the public routes wait for.
+  distribution.node.addDependency(
+    listener,
+    ...vpc.publicSubnets.map((subnet) => subnet.internetConnectivityEstablished),
+  )
   acknowledge(distribution, {
     CFR1: 'Which countries may connect is for the app to decide.',
     CFR2: 'A firewall sees no WebSocket message; the servers check tokens and bound every client.',
