@@ -1,6 +1,7 @@
 import { App, type AppProps, CfnOutput, Stack } from 'aws-cdk-lib'
 import { Certificate } from 'aws-cdk-lib/aws-certificatemanager'
 import { Vpc } from 'aws-cdk-lib/aws-ec2'
+import { Repository } from 'aws-cdk-lib/aws-ecr'
 import { ContainerImage, Secret as TaskSecret } from 'aws-cdk-lib/aws-ecs'
 import { HostedZone } from 'aws-cdk-lib/aws-route53'
 import { Secret } from 'aws-cdk-lib/aws-secretsmanager'
@@ -37,6 +38,22 @@ function domainFromContext(stack: Stack): Domain | undefined {
   }
 }
 
+/** An image in ECR is named by its repository, which lets the tasks pull it. */
+function imageAt(stack: Stack, uri: string): ContainerImage {
+  const [, account, region, repositoryName, tag] =
+    /^(\d{12})\.dkr\.ecr\.([a-z0-9-]+)\.[^/]+\/([^:@]+)(?:[:@](.+))?$/.exec(uri) ?? []
+  if (!repositoryName) return ContainerImage.fromRegistry(uri)
+  const repositoryArn = stack.formatArn({
+    service: 'ecr',
+    account,
+    region,
+    resource: 'repository',
+    resourceName: repositoryName,
+  })
+  const repository = Repository.fromRepositoryAttributes(stack, 'Repository', { repositoryArn, repositoryName })
+  return ContainerImage.fromEcrRepository(repository, tag)
+}
+
 function propsFromContext(stack: Stack): SymphonyProps {
   const keys = ['vpcId', 'image', 'webhookUrl', 'webhookSecretArn']
   const [vpcId, image, webhookUrl, webhookSecretArn] = keys.map((key) => text(stack, key))
@@ -46,7 +63,7 @@ function propsFromContext(stack: Stack): SymphonyProps {
     domain: domainFromContext(stack),
     vpc: vpcId ? Vpc.fromLookup(stack, 'Vpc', { vpcId }) : undefined,
     availabilityZones: text(stack, 'availabilityZones')?.split(','),
-    image: image ? ContainerImage.fromRegistry(image) : undefined,
+    image: image ? imageAt(stack, image) : undefined,
     minServers: number(stack, 'minServers'),
     maxServers: number(stack, 'maxServers'),
     alarmEmail: text(stack, 'alarmEmail'),

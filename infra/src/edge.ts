@@ -1,4 +1,4 @@
-import { Duration } from 'aws-cdk-lib'
+import { Duration, Names, Stack } from 'aws-cdk-lib'
 import { Certificate, CertificateValidation } from 'aws-cdk-lib/aws-certificatemanager'
 import * as cloudfront from 'aws-cdk-lib/aws-cloudfront'
 import { VpcOrigin } from 'aws-cdk-lib/aws-cloudfront-origins'
@@ -37,6 +37,8 @@ function behindCloudFront(scope: Construct, balancer: elb.ApplicationLoadBalance
     comment: scope.node.path.slice(-128),
     defaultBehavior: {
       origin: VpcOrigin.withApplicationLoadBalancer(balancer, {
+        // The name must be unique in the account, across regions.
+        vpcOriginName: `${Names.uniqueResourceName(balancer, { maxLength: 40 })}-${Stack.of(scope).region}`,
         protocolPolicy: cloudfront.OriginProtocolPolicy.HTTP_ONLY,
         readTimeout: Duration.seconds(IDLE_SECONDS),
         keepaliveTimeout: Duration.seconds(ORIGIN_KEEP_ALIVE_SECONDS),

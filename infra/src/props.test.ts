@@ -69,6 +69,14 @@ test('the context reaches the template', () => {
   })
 })
 
+test('the tasks may pull an image from ECR, and the VPC origin is named for its region', () => {
+  const { stack } = createApp({ context: { image: '111122223333.dkr.ecr.eu-west-1.amazonaws.com/team/symphony:7' } })
+  const json = (type) => JSON.stringify(Template.fromStack(stack).findResources(type))
+  expect(json('AWS::IAM::Policy')).toMatch(/ecr:BatchGetImage.*:ecr:eu-west-1:111122223333:repository\/team\/symphony/)
+  expect(json('AWS::ECS::TaskDefinition')).toContain('/team/symphony:7')
+  expect(json('AWS::CloudFront::VpcOrigin')).toContain('AWS::Region')
+})
+
 test('two in one stack keep their metrics apart', () => {
   const stack = new Stack(new App(), 'Theirs')
   const [first, second] = ['A', 'B'].map((id) => new Symphony(stack, id, { image: ContainerImage.fromRegistry('x') }))

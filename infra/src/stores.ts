@@ -70,7 +70,8 @@ function createRedis(scope: Construct, { vpc, inner }: Network, { redundant, red
     properties: { 'maxmemory-policy': 'noeviction' },
   })
   const nodes = redundant ? ['001', '002'] : ['001']
-  const group = new elasticache.CfnReplicationGroup(scope, 'Group', {
+  // Named apart, so that a change of size replaces it: one update cannot both add a replica and turn on failover.
+  const group = new elasticache.CfnReplicationGroup(scope, redundant ? 'GroupOfTwo' : 'Group', {
     replicationGroupDescription: description,
     engine: 'redis',
     engineVersion: '7.1',

@@ -78,6 +78,11 @@ test('dev prints the address that it really has', async () => {
   expect(await statusOf(`${address()}readyz`)).toBe(200)
 })
 
+test("an idle connection is kept for longer than a balancer's 60 s", async () => {
+  const { headers } = await fetch(`${(await testServer()).httpUrl}/healthz`)
+  expect(Number(/timeout=(\d+)/.exec(headers.get('keep-alive'))[1])).toBeGreaterThan(60)
+})
+
 test('a draining server is healthy but not ready, admits nobody, and outlasts a second signal', async () => {
   const server = await testServer()
   const statuses = () => Promise.all(['healthz', 'readyz'].map((path) => statusOf(`${server.httpUrl}/${path}`)))
