@@ -174,18 +174,18 @@ test.each([
   expect(service.DependsOn).toContainEqual(expect.stringContaining('DefaultRoute'))
 })
 
-test('growing to production moves no subnet and renames no store', () => {
+test('growing to production moves no subnet and replaces no store but Redis', () => {
   const subnets = (name) => all(name, 'EC2::Subnet').map(({ id, CidrBlock }) => [id, CidrBlock])
   expect(subnets('production')).toEqual(expect.arrayContaining(subnets('starter')))
   // A new logical id makes a new, empty store.
   const types = ['S3::Bucket', 'DynamoDB::Table', 'RDS::DBInstance', 'ElastiCache::ReplicationGroup']
-  const ids = [
-    'SymphonyDocuments249B8EFB',
-    'SymphonyDirectory7504A9DD',
-    'SymphonyPostgresInstance640773AF',
-    'SymphonyRedisGroup57FAE611',
-  ]
-  for (const name of NAMES) expect(types.map((type) => one(name, type).id)).toEqual(ids)
+  const ids = ['SymphonyDocuments249B8EFB', 'SymphonyDirectory7504A9DD', 'SymphonyPostgresInstance640773AF']
+  for (const name of NAMES) {
+    const redis = ['starter', 'domain'].includes(name)
+      ? 'SymphonyRedisGroup57FAE611'
+      : 'SymphonyRedisGroupOfTwoF532DDD1'
+    expect(types.map((type) => one(name, type).id)).toEqual([...ids, redis])
+  }
 })
 
 test('by default CloudFront gives TLS, caches nothing, and hides the balancer', () => {
