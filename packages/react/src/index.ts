@@ -1,0 +1,6 @@
+'use client'
+
+export { createRoomHooks, type RoomHooks } from './hooks.ts'
+export type { RoomProviderProps } from './provider.ts'
+export type { Roots, Snapshot } from './snapshots.ts'
+export type { IsEqual } from './use-selector.ts'

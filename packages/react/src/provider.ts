@@ -1,0 +1,50 @@
+// biome-ignore-all lint/correctness/noComponentHookFactories: an app calls the factory once, outside rendering.
+import { type EnterOptions, type SymphonyClient, SymphonyError } from '@symphony/client'
+import { type Context, createElement, type ReactNode, Suspense, useEffect, useState } from 'react'
+import type { Roots } from './snapshots.ts'
+import type { RoomStore } from './store.ts'
+import type { Stores } from './stores.ts'
+import { useLatest } from './use-latest.ts'
+
+/** `presence` and `initial` are read when the room is entered, so they can be written inline. */
+export interface RoomProviderProps<P> extends EnterOptions<P> {
+  /** Make it once, outside rendering: another client means another connection. */
+  client: SymphonyClient
+  /** The room's name. When it changes, the children are mounted anew in the other room. */
+  id: string
+  /** Shown on a server, until the room is entered, and while a child suspends with no nearer boundary. */
+  fallback?: ReactNode
+  children?: ReactNode
+}
+
+export function createProvider<S extends Roots, P extends object, E>(
+  context: Context<RoomStore<S, P, E> | null>,
+  stores: Stores<S, P, E>,
+): (props: RoomProviderProps<P>) => ReactNode {
+  return function RoomProvider({ client, id, presence, initial, fallback = null, children }) {
+    if (typeof client?.enter !== 'function') {
+      throw new SymphonyError(
+        'invalid_argument',
+        'RoomProvider needs a client: client={new SymphonyClient(url)}, made once.',
+      )
+    }
+    const [entered, setEntered] = useState<{ client: SymphonyClient; id: string; store: RoomStore<S, P, E> } | null>(
+      null,
+    )
+    const options = useLatest(() => ({ presence, initial }))
+
+    // Not while rendering, which may be on a server or never commit. Not in a layout effect, which Suspense undoes.
+    useEffect(() => {
+      const { store, release } = stores.hold(client, id, options())
+      setEntered({ client, id, store })
+      return () => {
+        release()
+        // A hidden <Activity> keeps state, and must not show again with the room that it left.
+        setEntered(null)
+      }
+    }, [client, id, options])
+
+    if (entered?.client !== client || entered.id !== id) return fallback
+    return createElement(context.Provider, { value: entered.store }, createElement(Suspense, { fallback }, children))
+  }
+}

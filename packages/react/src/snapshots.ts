@@ -1,0 +1,99 @@
+import { SharedList, SharedMap, SharedText, SymphonyError } from '@symphony/client'
+import * as Y from 'yjs'
+
+/** The shared types that an app uses, by the names that its selectors and mutations know them under. */
+export type Roots = Readonly<Record<string, { readonly yjs: unknown; toJSON(): unknown }>>
+
+type Immutable<V> = V extends SharedText
+  ? string
+  : V extends SharedMap<infer Item>
+    ? { readonly [key: string]: Immutable<Item> }
+    : V extends SharedList<infer Item>
+      ? readonly Immutable<Item>[]
+      : V
+
+/** The roots as frozen objects, arrays and strings. Whatever did not change is the same object as in the last one. */
+export type Snapshot<S> = { readonly [Name in keyof S]: Immutable<S[Name]> }
+
+interface Converted {
+  value: unknown
+  /** The keys under which something changed since. Null stands for a position in a list or a text. */
+  stale: Set<string | null> | null
+}
+
+function isShared(value: unknown): value is SharedMap | SharedList | SharedText {
+  return value instanceof SharedMap || value instanceof SharedList || value instanceof SharedText
+}
+
+/** Converts shared types when they are read, and then only along the paths that changed. */
+export class Snapshots<S extends Roots> {
+  readonly #roots: S
+  readonly #converted = new WeakMap<object, Converted>()
+  #latest: Snapshot<S> | null = null
+
+  constructor(roots: S) {
+    if (typeof roots !== 'object' || roots === null || !Object.values(roots).every(isShared)) {
+      throw new SymphonyError(
+        'invalid_argument',
+        'The function given to createRoomHooks must return shared types by name: (room) => ({ todos: room.newList("todos") }).',
+      )
+    }
+    this.#roots = roots
+  }
+
+  read(): Snapshot<S> {
+    this.#latest ??= this.#object(Object.entries(this.#roots)) as Snapshot<S>
+    return this.#latest
+  }
+
+  /** Takes note of what a transaction changed, and says whether any of it had been read. */
+  invalidate({ changed }: Y.Transaction): boolean {
+    let affected = false
+    for (const [type, keys] of changed) {
+      for (const key of keys) affected = this.#markStale(type, key) || affected
+      for (let item = type._item; item?.parent instanceof Y.AbstractType; item = item.parent._item) {
+        affected = this.#markStale(item.parent, item.parentSub) || affected
+      }
+    }
+    if (affected) this.#latest = null
+    return affected
+  }
+
+  #markStale(type: object, key: string | null): boolean {
+    const converted = this.#converted.get(type)
+    if (!converted) return false
+    converted.stale ??= new Set()
+    converted.stale.add(key)
+    return true
+  }
+
+  #convert(content: unknown): unknown {
+    // The SDK has frozen plain values already. It has no view of XML, which arrives as the Yjs type.
+    if (!isShared(content) && !(content instanceof Y.AbstractType)) return content
+    const type = isShared(content) ? content.yjs : content
+    const before = this.#converted.get(type)
+    if (before && !before.stale) return before.value
+
+    let value: unknown
+    if (content instanceof SharedMap) value = before ? this.#patched(content, before) : this.#object(content)
+    else if (content instanceof SharedList) value = Object.freeze(content.toArray().map((item) => this.#convert(item)))
+    else value = content.toJSON()
+    this.#converted.set(type, { value, stale: null })
+    return value
+  }
+
+  #object(entries: Iterable<[string, unknown]>): object {
+    return Object.freeze(Object.fromEntries(Array.from(entries, ([key, content]) => [key, this.#convert(content)])))
+  }
+
+  #patched(map: SharedMap, { value, stale }: Converted): object {
+    const copy: Record<string, unknown> = { ...(value as object) }
+    for (const key of stale ?? []) {
+      if (key === null) continue
+      if (!map.has(key)) delete copy[key]
+      // Assigning would take a key named __proto__ for the prototype.
+      else Object.defineProperty(copy, key, { value: this.#convert(map.get(key)), enumerable: true })
+    }
+    return Object.freeze(copy)
+  }
+}

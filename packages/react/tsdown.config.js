@@ -1,0 +1,3 @@
+import { library } from '../../scripts/library.js'
+
+export default { ...library, platform: 'neutral' }
