@@ -3,23 +3,24 @@ import * as Y from 'yjs'
 import { roomName, serverUrl } from './address.ts'
 import { SymphonyError } from './errors.ts'
 import type { JsonObject } from './json.ts'
+import { Copy } from './offline/copy.ts'
+import { Database } from './offline/database.ts'
+import { type SetAsideCopy, setAsideCopies } from './offline/set-aside.ts'
 import { checkedPresence } from './presence.ts'
 import type { Room } from './room.ts'
 import { Session } from './session.ts'
 import { Stay } from './stay.ts'
+import { chooseTransport, type TransportOptions } from './transport/choose.ts'
 import type { Transport } from './transport/transport.ts'
-import { type WebSocketClass, webSocketTransport } from './transport/websocket.ts'
 
-export interface ClientOptions {
+export interface ClientOptions extends TransportOptions {
   /**
    * A token, or a function that gives a fresh one for a room and is called again before that expires.
    * If it throws, it is tried again. If it gives null, the room closes.
    */
   token?: string | ((roomId: string) => string | null | Promise<string | null>)
-  /** How to reach the server. Both values use a WebSocket. */
-  transport?: 'auto' | 'websocket'
-  /** For platforms without a global one, such as Node 20: pass the class from the `ws` package. */
-  WebSocket?: WebSocketClass
+  /** Keeps a copy of each room in IndexedDB, for this server and user alone. Off by default. */
+  offline?: { user: string } | false
 }
 
 /** Only the first `enter` of a room applies these; later ones share its room. */
@@ -32,18 +33,24 @@ export interface EnterOptions<P = JsonObject> {
 
 /** The way to one server's rooms. It opens nothing until a room is entered. */
 export class SymphonyClient {
-  readonly #url: string
+  readonly #transport: (room: string) => Transport
   readonly #options: ClientOptions
+  readonly #database: Database | undefined
   readonly #stays = new Map<string, Stay<unknown, unknown>>()
 
   constructor(url: string | URL, options: ClientOptions = {}) {
-    this.#url = serverUrl(url)
+    const server = serverUrl(url)
+    this.#transport = chooseTransport(options, server)
     this.#options = options
     if (!['undefined', 'string', 'function'].includes(typeof options.token)) {
       throw new SymphonyError('invalid_argument', 'The token must be a string or a function.')
     }
-    if (![undefined, 'auto', 'websocket'].includes(options.transport)) {
-      throw new SymphonyError('invalid_argument', 'The transport must be "auto" or "websocket".')
+    if (options.offline) {
+      const { user } = options.offline
+      if (!user || typeof user !== 'string') {
+        throw new SymphonyError('invalid_argument', 'Say whose copies to keep: offline: { user: "their id" }.')
+      }
+      this.#database = new Database(server, user, () => this.#closeRooms())
     }
   }
 
@@ -54,11 +61,13 @@ export class SymphonyClient {
     let stay = this.#stays.get(name)
     if (!stay) {
       const { token } = this.#options
+      const database = this.#database
       const initial = options.initial ? initialUpdate(options.initial) : null
       const session = new Session(
         this.#transport(name),
         initial,
         typeof token === 'function' ? () => token(name) : token,
+        database && ((doc, report) => new Copy(database, name, doc, report)),
       )
       stay = new Stay(name, session, () => this.#stays.delete(name))
       this.#stays.set(name, stay)
@@ -72,13 +81,20 @@ export class SymphonyClient {
     this.#stays.get(roomName(roomId))?.leave()
   }
 
-  #transport(room: string): Transport {
-    const Socket = this.#options.WebSocket ?? globalThis.WebSocket
-    if (typeof Socket === 'function') return webSocketTransport(Socket, this.#url, room)
-    throw new SymphonyError(
-      'no_websocket',
-      'This platform has no WebSocket. Install "ws" and pass it: new SymphonyClient(url, { WebSocket }).',
-    )
+  /** Closes every room at once, also in this user's other tabs, and erases their offline copies with all unsaved edits. */
+  async logout(): Promise<void> {
+    this.#closeRooms()
+    await this.#database?.erase()
+  }
+
+  /** The room's offline copies that the server would not take, oldest first. */
+  async getSetAsideCopies(roomId: string): Promise<SetAsideCopy[]> {
+    const name = roomName(roomId)
+    return this.#database ? setAsideCopies(this.#database, name) : []
+  }
+
+  #closeRooms(): void {
+    for (const stay of [...this.#stays.values()]) stay.logout()
   }
 }
 

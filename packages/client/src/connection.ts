@@ -4,6 +4,7 @@ import { Signal } from './emitter.ts'
 import { SymphonyError, type SymphonyErrorCode } from './errors.ts'
 import type { Tokens } from './tokens.ts'
 import type { Line, Transport } from './transport/transport.ts'
+import { onWake } from './wake.ts'
 
 export type Status = 'connecting' | 'connected' | 'reconnecting' | 'closed'
 
@@ -35,6 +36,8 @@ export interface Conversation {
 export interface ConnectionOptions {
   transport: Transport
   tokens: Tokens
+  /** No line is opened before this resolves. */
+  ready?: Promise<void>
   converse(line: Line): Conversation
   /** The server closed the room for good, or the platform refuses its address. */
   refused(error: SymphonyError): void
@@ -62,11 +65,16 @@ export class Connection {
   #failures = 0
   /** A token was refused since a line last synced. */
   #wasRefused = false
+  #stopWaking: (() => void) | undefined
 
   constructor(options: ConnectionOptions) {
     this.#options = options
     // Not at once, so that a room entered and left in one go costs no socket.
-    queueMicrotask(() => this.#open())
+    Promise.resolve(options.ready).then(() => {
+      if (this.#state.name === 'closed') return
+      this.#stopWaking = onWake((networkChanged) => this.#wake(networkChanged))
+      this.#open()
+    })
   }
 
   /** The conversation has brought the server's state. */
@@ -98,6 +106,7 @@ export class Connection {
     const state = this.#state
     clearTimeout(this.#timer)
     this.#options.tokens.cancel()
+    this.#stopWaking?.()
     this.#state = { name: 'closed' }
     if ('line' in state) state.line.close()
     if ('conversation' in state) state.conversation.end()
@@ -108,6 +117,15 @@ export class Connection {
     clearTimeout(this.#timer)
     this.#state = state
     this.#timer = setTimeout(timedOut, timeoutMs)
+  }
+
+  /** Cuts a wait short, but not the one after a refused token: the only fresh try would be spent too soon. */
+  #wake(networkChanged: boolean): void {
+    if ('conversation' in this.#state) this.#checkSilence()
+    else if (networkChanged) this.retry()
+    if (this.#state.name !== 'waiting' || this.#wasRefused) return
+    clearTimeout(this.#timer)
+    this.#open()
   }
 
   #open(): void {

@@ -16,6 +16,7 @@ export type SymphonyErrorCode =
   | 'event_rate'
   | 'token_failed'
   | 'bad_server_message'
+  | 'offline_failed'
   // The room closed for good.
   | 'malformed'
   | 'no_token'
@@ -24,6 +25,7 @@ export type SymphonyErrorCode =
   | 'forbidden'
   | 'room_deleted'
   | 'over_limit'
+  | 'logged_out'
 
 /** Every error of the SDK. Branch on `code`; the message is for people and may change. */
 export class SymphonyError extends Error {

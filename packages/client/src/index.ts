@@ -3,6 +3,7 @@ export { type ClientOptions, type EnterOptions, SymphonyClient } from './client.
 export type { Status } from './connection.ts'
 export { SymphonyError, type SymphonyErrorCode } from './errors.ts'
 export type { JsonObject } from './json.ts'
+export type { SetAsideCopy } from './offline/set-aside.ts'
 export type { User } from './presence.ts'
 export type { Room } from './room.ts'
 export type { SaveStatus } from './saves.ts'

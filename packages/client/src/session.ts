@@ -4,10 +4,14 @@ import { Connection, type Status } from './connection.ts'
 import { Emitter, guardListeners, type Listener, Signal } from './emitter.ts'
 import { SymphonyError } from './errors.ts'
 import { encodeJson, type JsonObject, plainOnly } from './json.ts'
+import type { Copy } from './offline/copy.ts'
+import { offlineFailed } from './offline/database.ts'
 import { Presence, type User } from './presence.ts'
+import { applyRemote, FROM_COPY, FROM_SERVER } from './remote.ts'
 import { type SaveStatus, Saves } from './saves.ts'
+import { warnOfSecondYjs } from './second-yjs.ts'
 import { followsRemoteChange } from './shared/transactions.ts'
-import { FROM_SERVER, Sync, type SyncHost } from './sync.ts'
+import { EMPTY_UPDATE, Sync, type SyncHost } from './sync.ts'
 import { type TokenSource, Tokens } from './tokens.ts'
 import type { Transport } from './transport/transport.ts'
 
@@ -28,6 +32,8 @@ export interface RoomTopics<P = JsonObject, E = Json> {
   error: SymphonyError
 }
 
+type OpenCopy = (doc: Y.Doc, report: (error: SymphonyError) => void) => Copy
+
 type Sources<Topics> = { [Topic in keyof Topics]: { on(listener: Listener<Topics[Topic]>): () => void } }
 
 /** Until the server has named its own. */
@@ -37,6 +43,9 @@ const NO_LIMITS: Welcome['limits'] = {
   eventsPerSecond: Number.POSITIVE_INFINITY,
 }
 
+/** The server would refuse the same copy again. After any other close, a later token may still bring it in. */
+const SETS_ASIDE = ['room_deleted', 'over_limit', 'malformed']
+
 /** Keeps one document and its presence in step with a room, over any number of lines, until it is closed. */
 export class Session<P, E> implements SyncHost {
   readonly doc: Y.Doc = new Y.Doc()
@@ -45,7 +54,9 @@ export class Session<P, E> implements SyncHost {
   readonly presence: Presence<P>
   readonly connection: Connection
   readonly topics: Sources<RoomTopics<P, E>>
+  readonly copy: Copy | undefined
   limits: Welcome['limits'] = NO_LIMITS
+  hold: Promise<void> | null = null
 
   readonly #events = new Emitter<RoomEvent<E>>()
   readonly #errors = new Emitter<SymphonyError>()
@@ -56,9 +67,11 @@ export class Session<P, E> implements SyncHost {
   #initial: Uint8Array | null
   #generation: number | null = null
   #loaded = false
+  /** Set until the offline copy is read. So long, nobody knows whether there are unsaved edits. */
+  #loading: Promise<void> | undefined
   #closedBy: SymphonyError | null = null
 
-  constructor(transport: Transport, initial: Uint8Array | null, token?: TokenSource) {
+  constructor(transport: Transport, initial: Uint8Array | null, token?: TokenSource, openCopy?: OpenCopy) {
     this.#initial = initial
     guardListeners(this.doc)
     const report = (error: SymphonyError) => this.#errors.emit(error)
@@ -69,8 +82,11 @@ export class Session<P, E> implements SyncHost {
       changed: () => this.#sync?.sendPresence(),
       report,
     })
+    this.copy = openCopy?.(this.doc, report)
+    this.#loading = this.copy && this.#load(this.copy)
     this.connection = new Connection({
       transport,
+      ready: this.#loading,
       tokens: this.#tokens,
       converse: (line) => {
         this.#sync = new Sync(this, line)
@@ -88,8 +104,12 @@ export class Session<P, E> implements SyncHost {
     }
     this.connection.status.on(() => this.#refresh())
     this.doc.on('update', (update, origin, _doc, transaction) => {
+      if (origin === FROM_COPY) return
       if (origin !== FROM_SERVER) this.#edited(update, transaction)
+      this.copy?.write(this.saves.pending, update)
     })
+    warnOfSecondYjs(this.doc)
+    this.#refresh()
   }
 
   get canWrite(): boolean {
@@ -105,6 +125,7 @@ export class Session<P, E> implements SyncHost {
   heard(message: ServerMessage): void {
     switch (message.type) {
       case 'welcome':
+        if (this.#generation === null) this.#claim(message.generation)
         this.#generation = message.generation
         this.#initial = null
         this.limits = message.limits
@@ -113,10 +134,13 @@ export class Session<P, E> implements SyncHost {
         this.#refresh()
         break
       case 'step2':
+        // An empty room, too, is something to show next time.
+        if (!this.#loaded) this.copy?.write(this.saves.pending, EMPTY_UPDATE)
         this.#loaded = true
         this.connection.synced()
         break
       case 'saved':
+        this.copy?.write(this.saves.pending)
         this.#refresh()
         break
       case 'event':
@@ -148,7 +172,7 @@ export class Session<P, E> implements SyncHost {
 
   async saved(): Promise<void> {
     // Called from a listener or a bundle, the edit at hand is not counted until its transaction ends.
-    await undefined
+    await this.#loading
     const edits = this.saves.made
     return this.#until(() => {
       const refused = this.#closedBy && this.#closedBy.code !== 'room_left'
@@ -159,10 +183,42 @@ export class Session<P, E> implements SyncHost {
   close(error: SymphonyError): void {
     if (this.#closedBy) return
     this.#closedBy = error
+    if (SETS_ASIDE.includes(error.code) && (this.#loaded || this.saves.made || this.#generation !== null)) {
+      this.copy?.setAside(error.code)
+    }
     this.connection.close()
     // Its timer would keep a Node process alive.
     this.presence.awareness.destroy()
     if (error.code !== 'room_left' || this.saves.pending) this.#errors.emit(error)
+  }
+
+  async #load(copy: Copy): Promise<void> {
+    const stored = await copy.load()
+    this.#loading = undefined
+    if (this.#closedBy) copy.stop()
+    else if (stored) {
+      this.#generation = stored.generation
+      if (stored.unsaved) this.saves.made++
+      try {
+        applyRemote(this.doc, stored.updates, FROM_COPY)
+        this.#loaded = stored.updates.length > 0
+      } catch (cause) {
+        // Part of it may be in the document, and nothing that follows such a part could ever be merged.
+        copy.stop()
+        copy.setAside('offline_failed')
+        this.close(offlineFailed(cause))
+      }
+    }
+    this.#refresh()
+  }
+
+  /** Edits wait until their copy is bound to this generation. Else a crash would leave them free to enter a later one. */
+  #claim(generation: number): void {
+    this.hold =
+      this.copy?.claim(generation).then((bound = generation) => {
+        this.hold = null
+        if (bound !== generation) this.close(new SymphonyError('room_deleted', 'The room was deleted.'))
+      }) ?? null
   }
 
   #edited(update: Uint8Array, transaction: Y.Transaction): void {
@@ -182,7 +238,8 @@ export class Session<P, E> implements SyncHost {
   #refresh(): void {
     const obstacle = this.saves.pending ? this.#obstacle() : null
     const newlyRejected = obstacle?.code === 'read_only' && this.saveStatus.value !== 'rejected'
-    if (!this.saves.pending) this.saveStatus.set('saved')
+    if (newlyRejected) this.copy?.setAside('read_only')
+    if (!this.saves.pending) this.saveStatus.set(this.#loading ? 'saving' : 'saved')
     else if (obstacle) this.saveStatus.set('rejected')
     else this.saveStatus.set(this.connection.status.value === 'connected' ? 'saving' : 'offline')
     if (newlyRejected) this.#errors.emit(obstacle)

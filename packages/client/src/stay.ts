@@ -55,11 +55,19 @@ export class Stay<P, E> {
     else endIfSettled()
   }
 
-  #end(): void {
+  /** Ends the stay at once, whoever holds the room and whatever is unsaved. */
+  logout(): void {
+    this.#holders = 0
+    lock(this.#session.doc)
+    this.#session.copy?.stop()
+    this.#end(new SymphonyError('logged_out', 'The user logged out.'))
+  }
+
+  #end(error?: SymphonyError): void {
     this.#stopLingering?.()
     this.#ended()
     const unsaved = this.#session.saves.pending ? ' before its edits were saved' : ''
-    this.#session.close(new SymphonyError('room_left', `The room was left${unsaved}.`))
+    this.#session.close(error ?? new SymphonyError('room_left', `The room was left${unsaved}.`))
     this.#subscriptions.clear()
     this.#session.doc.destroy()
   }

@@ -8,20 +8,17 @@ import {
 import * as Y from 'yjs'
 import { Backlog } from './backlog.ts'
 import type { Conversation } from './connection.ts'
-import { guarded } from './emitter.ts'
 import { SymphonyError } from './errors.ts'
 import type { Presence } from './presence.ts'
+import { applyRemote, FROM_SERVER } from './remote.ts'
 import type { Saves } from './saves.ts'
 import type { Line } from './transport/transport.ts'
-
-/** The origin of every transaction that brings the server's updates. */
-export const FROM_SERVER: unique symbol = Symbol('symphony')
 
 const MAX_QUEUED_BYTES = 1024 * 1024
 /** A WebSocket does not say when its queue has drained. */
 const DRAIN_POLL_MS = 50
 const PRESENCE_EVERY_MS = 25
-const EMPTY_UPDATE = new Uint8Array([0, 0])
+export const EMPTY_UPDATE: Uint8Array = new Uint8Array([0, 0])
 
 /** The room's side of a sync: what outlives one line. */
 export interface SyncHost {
@@ -30,6 +27,8 @@ export interface SyncHost {
   readonly presence: Pick<Presence<unknown>, 'announce' | 'keepAlive' | 'encode' | 'apply' | 'forgetOthers'>
   readonly limits: Welcome['limits']
   readonly canWrite: boolean
+  /** Set while no edit may leave this device yet. */
+  readonly hold: Promise<void> | null
   hello(): Hello
   /** Called after the sync has done its own part for the message. */
   heard(message: ServerMessage): void
@@ -108,20 +107,19 @@ export class Sync implements Conversation {
   }
 
   #handle(message: ServerMessage): void {
-    const { doc, saves, presence, canWrite } = this.#host
+    const { doc, saves, presence, hold } = this.#host
     switch (message.type) {
       case 'welcome':
         this.#welcomed = true
         this.#queueFlush()
         break
       case 'step1':
-        this.#backlog = canWrite ? new Backlog(doc) : null
-        this.#send({ type: 'step2', update: canWrite ? Y.encodeStateAsUpdate(doc, message.stateVector) : EMPTY_UPDATE })
-        saves.sent(canWrite)
+        if (hold) hold.then(() => this.#answer(message.stateVector))
+        else this.#answer(message.stateVector)
         break
       case 'step2':
       case 'update':
-        this.#apply(message.update)
+        applyRemote(doc, [message.update], FROM_SERVER)
         break
       case 'awareness':
         presence.apply(message.update)
@@ -136,22 +134,12 @@ export class Sync implements Conversation {
     }
   }
 
-  /** Yjs rethrows what an app's observer threw, when the transaction ends. That is not the update's fault. */
-  #apply(update: Uint8Array): void {
-    const { doc } = this.#host
-    let applied = false
-    try {
-      const apply = () => {
-        Y.applyUpdate(doc, update)
-        applied = true
-      }
-      Y.transact(doc, apply, FROM_SERVER, false)
-    } catch (error) {
-      if (!applied) throw error
-      guarded(() => {
-        throw error
-      })
-    }
+  #answer(stateVector: Uint8Array): void {
+    if (this.#ended) return
+    const { doc, saves, canWrite } = this.#host
+    this.#backlog = canWrite ? new Backlog(doc) : null
+    this.#send({ type: 'step2', update: canWrite ? Y.encodeStateAsUpdate(doc, stateVector) : EMPTY_UPDATE })
+    saves.sent(canWrite)
   }
 
   /** A microtask gathers a burst without delaying a lone edit, and is not throttled in a hidden tab. */
