@@ -7,7 +7,7 @@ export default defineConfig({
   test: {
     include: ['{packages,dashboard,infra,loadtest}/**/*.test.{ts,tsx}'],
     maxWorkers: 3,
-    testTimeout: 60_000,
+    testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 20_000, interval: 20 } },
   },

@@ -75,7 +75,8 @@ test('P1: a drain reports not ready, spreads its closes, and leaves every room i
   const { servers, enter, redis, enterFromStores } = await stageCluster(context, { servers: 2 })
   const [a, b] = servers
   const rooms = ['one', 'two', 'three', 'four']
-  const crowds = await Promise.all(rooms.map((room) => Promise.all(Array.from({ length: 150 }, () => enter(a, room)))))
+  const crowds = []
+  for (const room of rooms) crowds.push(await Promise.all(Array.from({ length: 150 }, () => enter(a, room))))
   await Promise.all(crowds.map(([first], index) => write(first, `room ${index}`)))
   const closes = crowds.flat().map(({ closed }) => closed.then(({ code }) => ({ code, at: performance.now() })))
 

@@ -1,4 +1,5 @@
 // Clusters whose every line can be broken. Tests run side by side, so each gets its own through its context.
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Hello } from '@symphony/protocol'
 import {
   type ClusterOptions,
@@ -118,9 +119,9 @@ async function openStage(context: TestContext, options: ClusterOptions) {
     return (await knock(server, room, hello)).sync()
   }
 
-  /** Joins as a real client does: again and again, while it is told to retry. */
+  /** Joins as a real client does: again and again, with jitter, or a crowd would starve this process's own proxies. */
   function enter(server: { url: string }, room: string, hello?: Partial<Hello>) {
-    return until(`a place in ${room}`, () => join(server, room, hello).catch(() => null))
+    return until(`a place in ${room}`, () => join(server, room, hello).catch(() => sleep(1000 * Math.random(), null)))
   }
 
   return {
