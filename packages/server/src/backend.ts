@@ -10,7 +10,14 @@ export interface Membership {
   /** Made at this server's start, and never used again. */
   readonly id: string
   /** Answers the other servers, on the internal port. */
-  routes(handOver: HandOver): RequestHandler
+  routes(handOver: HandOver, polls?: RequestHandler): RequestHandler
+  /** An id for a polling connection, by which any server finds this one. */
+  newConnectionId(): string
+  /**
+   * Gives the reply of the server that the id names, or null if that server is gone or the id is not genuine.
+   * @throws Refusal if the request is worth repeating.
+   */
+  forward(connectionId: string, body: Uint8Array, signal: AbortSignal): Promise<Uint8Array | null>
   /** Tells them where this server is, and gives the host that they were told. @throws StartError */
   join(internalPort: number): Promise<string>
 }

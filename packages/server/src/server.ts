@@ -16,7 +16,10 @@ import { authority, listen, shut } from './http/listen.ts'
 import { logEvents } from './logging.ts'
 import { createMetrics } from './metrics.ts'
 import { type Config, configFrom, type ServerOptions } from './options.ts'
+import { forwardedPolls, pollingRoutes } from './polling/routes.ts'
+import { PollingServer } from './polling/server.ts'
 import { Hub } from './room/hub.ts'
+import { Strangers } from './socket/strangers.ts'
 import { SocketServer } from './socket/upgrade.ts'
 import { checkWebhook } from './webhooks/target.ts'
 import { startWebhooks } from './webhooks/webhooks.ts'
@@ -58,9 +61,19 @@ export async function startServer(options: ServerOptions): Promise<SymphonyServe
   const webhooks = config.webhook && startWebhooks(context, config.webhook, logger)
   const metrics = createMetrics(hub)
   const stopCloudwatch = cloudwatchNamespace ? logEmbeddedMetrics(hub, cloudwatchNamespace, logger) : undefined
-  const sockets = new SocketServer(hub)
-  const internal = createServer(createInternalApp(hub, metrics.registry, backend.membership))
-  const app = createApp(hub, createApi(hub, gate, backend), config.mount)
+  const { membership } = backend
+  const strangers = new Strangers(config.limits)
+  const sockets = new SocketServer(hub, strangers)
+  const polling = new PollingServer(hub, strangers, membership?.newConnectionId)
+  const internal = createServer(
+    createInternalApp(hub, metrics.registry, membership, forwardedPolls({ polling, strangers })),
+  )
+  const app = createApp(
+    hub,
+    createApi(hub, gate, backend),
+    pollingRoutes({ polling, strangers }, gate, membership),
+    config.mount,
+  )
   // With `checkContinue`, a client that asks first is not invited to send a body that will be refused.
   const http = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, app).on('checkContinue', app)
   http.on('upgrade', (request, socket, head) => void sockets.upgrade(request, socket as Socket, head))
@@ -69,6 +82,7 @@ export async function startServer(options: ServerOptions): Promise<SymphonyServe
     stopCloudwatch?.()
     hub.stop()
     sockets.stop()
+    polling.stop()
     metrics.stop()
     await Promise.all([feed?.stop(), webhooks?.stop()])
     // Other servers may ask for a room for as long as the lease stands.

@@ -10,6 +10,7 @@ export {
   type Routes,
   startCluster,
 } from './cluster.ts'
+export { type OfficeProxy, officeProxy } from './office-proxy.ts'
 export { freePort } from './ports.ts'
 export { POSTGRES_PASSWORD, type PostgresService, postgresUrl, startPostgres } from './postgres.ts'
 export { INSTALL_TIMEOUT_MS, type Program, requireProgram } from './programs.ts'

@@ -9,6 +9,8 @@ import { Directory } from './dynamodb/directory.ts'
 import { openTable } from './dynamodb/table.ts'
 import { ClusterInventory } from './inventory.ts'
 import { PeerClient } from './peer/client.ts'
+import { newConnectionId } from './peer/connection-id.ts'
+import { Forwarder } from './peer/forwarder.ts'
 import { peerRoutes } from './peer/routes.ts'
 import { openPostgresCatalog } from './postgres/catalog.ts'
 import { openRedisJournal } from './redis/journal.ts'
@@ -68,6 +70,8 @@ export async function openCluster(cluster: ClusterOptions, config: Config): Prom
   const snapshots = new S3Snapshots(bucket, s3)
   const directory = new Directory(table, dynamodb)
   const client = new PeerClient(secret, maxHandoverBytes(config.limits), logger)
+  const forwarder = new Forwarder(directory.id, secrets)
+  let address = ''
   return {
     journal,
     snapshots,
@@ -83,9 +87,11 @@ export async function openCluster(cluster: ClusterOptions, config: Config): Prom
     },
     membership: {
       id: directory.id,
-      routes: (handOver) => peerRoutes(directory.id, secrets, handOver),
+      routes: (handOver, polls) => peerRoutes(directory.id, secrets, handOver, polls),
+      newConnectionId: () => newConnectionId(secret, { id: directory.id, address }),
+      forward: (id, body, signal) => forwarder.forward(id, body, signal),
       async join(internalPort: number): Promise<string> {
-        const address = authority(host, internalPort)
+        address = authority(host, internalPort)
         await directory.join(address)
         logger.info({ server: directory.id, address }, 'joined the cluster')
         return host
@@ -95,6 +101,7 @@ export async function openCluster(cluster: ClusterOptions, config: Config): Prom
       revocations.close()
       await directory.leave()
       client.close()
+      forwarder.close()
       await disconnect()
     },
   }

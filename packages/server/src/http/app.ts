@@ -3,7 +3,12 @@ import type { Hub } from '../room/hub.ts'
 import { sendProblem } from './problem.ts'
 
 /** Everything on the public port but the sockets. */
-export function createApp(hub: Hub, api: RequestHandler, mount: RequestHandler | undefined): Express {
+export function createApp(
+  hub: Hub,
+  api: RequestHandler,
+  polls: RequestHandler,
+  mount: RequestHandler | undefined,
+): Express {
   const app = express().disable('x-powered-by')
   app.get('/healthz', (_request, response) => {
     response.json({ status: 'ok' })
@@ -12,6 +17,7 @@ export function createApp(hub: Hub, api: RequestHandler, mount: RequestHandler |
     if (hub.isDraining) sendProblem(response, { status: 503, code: 'restarting', message: 'the server is draining' })
     else response.json({ status: 'ready' })
   })
+  app.use(polls)
   app.use('/api', api)
   if (mount) app.use(mount)
   app.use((_request, response) => sendProblem(response, { status: 404, code: 'not_found', message: 'no such route' }))

@@ -21,6 +21,8 @@ export class Packet {
   readonly bytes: number
   /** The WebSocket transport's frames, made once for all receivers. */
   frames: Uint8Array | null = null
+  /** The same for the polling transport. */
+  stream: Uint8Array | null = null
   #inParts: Packet | null = null
 
   constructor(messages: readonly Uint8Array[]) {

@@ -1,15 +1,14 @@
 import { every } from '../clock.ts'
 import type { Context } from '../context.ts'
 import type { Cancel } from '../ports.ts'
-import type { SocketConnection } from './connection.ts'
 
 /** A beat visits one group at a time, so that many connections cause no long pause. */
 const GROUPS = 20
 
-/** One timer for all sockets. */
-export class Heartbeat {
+/** One timer for all of a transport's connections. */
+export class Heartbeat<Beating extends { beat(): void }> {
   readonly stop: Cancel
-  readonly #groups = Array.from({ length: GROUPS }, () => new Set<SocketConnection>())
+  readonly #groups = Array.from({ length: GROUPS }, () => new Set<Beating>())
   #joined = 0
 
   constructor({ clock, timings }: Context) {
@@ -20,15 +19,15 @@ export class Heartbeat {
   }
 
   /** The set that a new connection is to stay in while it is open. */
-  nextGroup(): Set<SocketConnection> {
+  nextGroup(): Set<Beating> {
     return this.#group(this.#joined++)
   }
 
-  *connections(): Generator<SocketConnection> {
+  *connections(): Generator<Beating> {
     for (const group of this.#groups) yield* group
   }
 
-  #group(turn: number): Set<SocketConnection> {
-    return this.#groups[turn % GROUPS] as Set<SocketConnection>
+  #group(turn: number): Set<Beating> {
+    return this.#groups[turn % GROUPS] as Set<Beating>
   }
 }

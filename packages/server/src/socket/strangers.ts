@@ -7,6 +7,10 @@ import type { Newcomer } from '../room/hub.ts'
 const OWN_BYTES = 2 * MAX_TOKEN_LENGTH
 const LEAST_SHARED_BYTES = 4 * MiB
 
+/** A socket, a request or a polling connection. */
+type Source = { destroy(): void }
+type Sender = Pick<Newcomer, 'isAuthorized'>
+
 /**
  * Bounds what is read from clients that have shown no good token. A hello can be as large as any message, for its
  * initial content, and its token is seen only once all of it is here. So large ones share one budget.
@@ -14,7 +18,7 @@ const LEAST_SHARED_BYTES = 4 * MiB
 export class Strangers {
   readonly #budgetBytes: number
   /** Oldest first, and those are dropped first, so that stalled uploads cannot keep others out. */
-  readonly #large = new Map<Socket, { newcomer: Newcomer; bytes: number }>()
+  readonly #large = new Map<Source, { sender: Sender; bytes: number }>()
   #bytes = 0
 
   constructor({ messageBytes }: Limits) {
@@ -25,27 +29,29 @@ export class Strangers {
   watch(socket: Socket, newcomer: Newcomer): void {
     const stop = (): void => {
       socket.off('data', count).off('close', stop)
-      this.#forget(socket)
+      this.forget(socket)
     }
     const count = (): void => {
       if (newcomer.isAuthorized) stop()
-      else if (socket.bytesRead > OWN_BYTES) this.#charge(socket, newcomer)
+      else this.charge(socket, newcomer, socket.bytesRead)
     }
     socket.on('data', count).on('close', stop)
   }
 
-  #charge(socket: Socket, newcomer: Newcomer): void {
-    this.#bytes += socket.bytesRead - (this.#large.get(socket)?.bytes ?? 0)
-    this.#large.set(socket, { newcomer, bytes: socket.bytesRead })
+  /** Notes that `bytes` in all have come from `source`, which must be forgotten when it ends. */
+  charge(source: Source, sender: Sender, bytes: number): void {
+    if (bytes <= OWN_BYTES) return
+    this.#bytes += bytes - (this.#large.get(source)?.bytes ?? 0)
+    this.#large.set(source, { sender, bytes })
     for (const [oldest, entry] of this.#large) {
       if (this.#bytes <= this.#budgetBytes) return
-      this.#forget(oldest)
-      if (!entry.newcomer.isAuthorized) oldest.destroy()
+      this.forget(oldest)
+      if (!entry.sender.isAuthorized) oldest.destroy()
     }
   }
 
-  #forget(socket: Socket): void {
-    this.#bytes -= this.#large.get(socket)?.bytes ?? 0
-    this.#large.delete(socket)
+  forget(source: Source): void {
+    this.#bytes -= this.#large.get(source)?.bytes ?? 0
+    this.#large.delete(source)
   }
 }

@@ -8,9 +8,9 @@ import type { ConnectionListener } from '../ports.ts'
 import type { Hub } from '../room/hub.ts'
 import { ClientSocket, SocketConnection } from './connection.ts'
 import { Heartbeat } from './heartbeat.ts'
-import { Strangers } from './strangers.ts'
+import type { Strangers } from './strangers.ts'
 
-const ROOMS_PATH = '/rooms/'
+export const ROOMS_PATH = '/rooms/'
 
 function destroy(this: Socket): void {
   this.destroy()
@@ -34,14 +34,14 @@ function offersSubprotocol({ headers }: IncomingMessage): boolean {
 /** The WebSocket transport. */
 export class SocketServer {
   readonly #hub: Hub
-  readonly #heartbeat: Heartbeat
+  readonly #heartbeat: Heartbeat<SocketConnection>
   readonly #strangers: Strangers
   readonly #server: InstanceType<typeof WebSocketServer>
 
-  constructor(hub: Hub) {
+  constructor(hub: Hub, strangers: Strangers) {
     this.#hub = hub
     this.#heartbeat = new Heartbeat(hub.context)
-    this.#strangers = new Strangers(hub.context.limits)
+    this.#strangers = strangers
     this.#server = new WebSocketServer({
       noServer: true,
       clientTracking: false,

@@ -4,12 +4,10 @@ import type { Peer } from '../../ports.ts'
 import { Service } from '../../util/service.ts'
 import { readBody } from '../body.ts'
 import { callAborting } from '../deadline.ts'
-import { authorization, ROOM_PATH, SERVER_HEADER } from './protocol.ts'
+import { authorization, IDLE_MS, ROOM_PATH, SERVER_HEADER } from './protocol.ts'
 
 const ANSWER_MS = 1000
 const BODY_MS = 2000
-/** Below the 5 s after which the other end closes an idle connection, so that no request meets that close. */
-const IDLE_MS = 3000
 
 /** Asks other servers for rooms. */
 export class PeerClient {

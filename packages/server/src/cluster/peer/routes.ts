@@ -1,10 +1,15 @@
 import { type RequestHandler, Router } from 'express'
 import type { HandOver } from '../../backend.ts'
 import { sendProblem } from '../../http/problem.ts'
-import { isAuthorized, ROOM_PATH, SERVER_HEADER } from './protocol.ts'
+import { isAuthorized, POLL_PATH, ROOM_PATH, SERVER_HEADER } from './protocol.ts'
 
 /** Answers the other servers of the cluster, and nobody else. */
-export function peerRoutes(server: string, secrets: readonly string[], handOver: HandOver): RequestHandler {
+export function peerRoutes(
+  server: string,
+  secrets: readonly string[],
+  handOver: HandOver,
+  polls?: RequestHandler,
+): RequestHandler {
   const router = Router()
   router.use('/peer', (request, response, next) => {
     const { method, originalUrl: target, headers } = request
@@ -22,5 +27,6 @@ export function peerRoutes(server: string, secrets: readonly string[], handOver:
     if (!bytes) response.status(204).end()
     else response.type('application/octet-stream').setHeader('content-length', bytes.length).end(bytes)
   })
+  if (polls) router.post(POLL_PATH, polls)
   return router
 }
