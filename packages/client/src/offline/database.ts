@@ -60,7 +60,7 @@ export class Database {
   }
 
   /** Runs `work` as one transaction, after those asked for earlier, and resolves once it is committed. */
-  transact<Value>(work: (store: IDBObjectStore) => Promise<Value>, timeoutMs = PATIENCE_MS): Promise<Value> {
+  transact<Value>(work: (store: IDBObjectStore) => Promise<Value>, timeoutMs: number = PATIENCE_MS): Promise<Value> {
     return within(timeoutMs, async () => {
       this.#opened ??= this.#open()
       const transaction = (await this.#opened).transaction(STORE, 'readwrite')
