@@ -32,9 +32,18 @@ test.each([undefined, 7, '', 'a/../b', 'a*', 'x'.repeat(257)])('the room name %j
   expect(codeOf(() => new SymphonyClient('ws://localhost').enter(name))).toBe('invalid_room_name')
 })
 
+test.each([true, {}, { user: '' }, { user: 42 }])('offline: %j is refused', (offline) => {
+  expect(codeOf(() => new SymphonyClient('ws://localhost', { offline }))).toBe('invalid_argument')
+})
+
+test('without IndexedDB, as on a server, a client with offline copies can be made and logged out', async () => {
+  await new SymphonyClient('ws://localhost', { offline: { user: 'ada' } }).logout()
+  expect(vi.getTimerCount()).toBe(0)
+})
+
 test('an enter that fails leaves nothing running', () => {
   vi.stubGlobal('WebSocket', undefined)
-  expect(codeOf(() => new SymphonyClient('ws://localhost').enter('a'))).toBe('no_websocket')
+  expect(codeOf(() => new SymphonyClient('ws://localhost', { transport: 'websocket' }).enter('a'))).toBe('no_websocket')
   const client = new SymphonyClient('ws://localhost', { WebSocket: class {} })
   expect(codeOf(() => client.enter('a', { initial: async () => {} }))).toBe('invalid_argument')
   expect(codeOf(() => client.enter('a', { presence: [] }))).toBe('unshareable_value')

@@ -54,7 +54,8 @@ export class Session<P, E> implements SyncHost {
   readonly presence: Presence<P>
   readonly connection: Connection
   readonly topics: Sources<RoomTopics<P, E>>
-  readonly copy: Copy | undefined
+  /** Unset without the offline option, and if the copy could not be read. */
+  copy: Copy | undefined
   limits: Welcome['limits'] = NO_LIMITS
   hold: Promise<void> | null = null
 
@@ -195,8 +196,10 @@ export class Session<P, E> implements SyncHost {
   async #load(copy: Copy): Promise<void> {
     const stored = await copy.load()
     this.#loading = undefined
-    if (this.#closedBy) copy.stop()
-    else if (stored) {
+    if (!stored || this.#closedBy) {
+      copy.stop()
+      this.copy = undefined
+    } else {
       this.#generation = stored.generation
       if (stored.unsaved) this.saves.made++
       try {

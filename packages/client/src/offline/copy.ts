@@ -64,7 +64,8 @@ export class Copy {
     return this.#first(async (store) => {
       const copies = await copiesOf(store, this.#room)
       const copy = copies.find(({ id }) => id === this.#id)
-      if (!copy) throw 'It was discarded.'
+      // It was set aside and discarded meanwhile, and now belongs to no generation.
+      if (!copy) return -1
       copy.generation ??= generation
       store.put(copies, this.#room)
       return copy.generation

@@ -44,6 +44,7 @@ function copy(value: unknown, depth: number, key?: string): unknown {
   if (Array.isArray(value)) return Array.from(value, (item) => copy(item, depth + 1, key))
   if (value instanceof SharedType) refuse('a nested type goes straight into a shared map or list, not in a plain value')
   if (!isPlainObject(value)) {
+    if (depth === 0 && Object.hasOwn(value, '_dEH')) refuse('it is from a second copy of Yjs. See "npm ls yjs"')
     refuse(`${key ? `"${key}"` : 'it'} is of type ${kindOf(value)}. Use JSON, a Uint8Array or a nested type`)
   }
   // The first is lost in decoding. Yjs tells a value's kind by the second.

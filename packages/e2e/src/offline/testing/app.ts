@@ -1,0 +1,89 @@
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import { fileURLToPath } from 'node:url'
+import { afterAll, beforeAll } from 'vitest'
+import { bundle } from '../../../../client/src/testing/bundle.ts'
+import { withChromium } from '../../browser/browser.ts'
+
+/** Runs in the page. `enter` leaves the client, its room, the room's text and what was reported on `window`. */
+const APP = `
+  import * as Y from 'yjs'
+  import { SymphonyClient } from '@symphony/client'
+
+  window.Y = Y
+  window.enter = ({ url, user = 'ada', token, initial }) => {
+    window.client = new SymphonyClient(url, { offline: { user }, token, transport: 'websocket' })
+    window.room = client.enter('room', { initial: initial && ((doc) => doc.getText('text').insert(0, initial)) })
+    window.text = room.newText('text')
+    window.seen = { error: [], status: [], saveStatus: [room.saveStatus] }
+    for (const topic in seen) room.subscribe(topic, (value) => seen[topic].push(value.code ?? value))
+  }
+  window.setAside = async () =>
+    (await client.getSetAsideCopies('room')).map(({ reason, doc }) => [reason, doc.getText('text').toString()])
+  window.settle = (request) => new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result)
+    request.onerror = () => reject(request.error)
+  })
+  // A transaction waits for those before it, so this also tells that the SDK's writes are done.
+  window.inStore = async (work) => {
+    const database = await settle(indexedDB.open((await indexedDB.databases())[0].name))
+    const result = await settle(work(database.transaction('copies', 'readwrite').objectStore('copies')))
+    database.close()
+    return result
+  }
+`
+
+export const bundled = (source, format) => bundle(source, fileURLToPath(new URL('.', import.meta.url)), format)
+
+/** Serves a bare app from a server that stays up. Each call of the result gives a browser profile with no tab. */
+export function withApp() {
+  const open = withChromium()
+  let script: string
+  const site = createServer((request, response) => {
+    const isScript = request.url === '/app.js'
+    response.writeHead(200, { 'content-type': isScript ? 'text/javascript' : 'text/html' })
+    response.end(isScript ? script : '<script src="/app.js"></script>')
+  })
+  beforeAll(async () => {
+    script = await bundled(APP, 'iife')
+    await once(site.listen(0, '127.0.0.1'), 'listening')
+  })
+  afterAll(() => void site.close())
+
+  return async () => {
+    const origin = `http://127.0.0.1:${site.address().port}`
+    const first = await open(origin)
+    const context = first.context()
+    await first.close()
+
+    /** Opens a tab, runs `prepare` in it before any of its scripts, and enters the room. */
+    async function tab(options, prepare) {
+      const page = await context.newPage()
+      if (prepare) await page.addInitScript(prepare)
+      await page.goto(origin)
+      const run = page.evaluate.bind(page)
+      const enter = ({ url, user, token, initial }) =>
+        run((given) => window.enter(given), { url, user, token, initial })
+      await enter(options)
+      return {
+        page,
+        run,
+        async reenter(next = options) {
+          await run(() => client.leave('room'))
+          await enter(next)
+        },
+        type: (words) => run((given) => text.insert(text.length, given), words),
+        until: (condition) => page.waitForFunction(condition, null, { polling: 20 }),
+        /** The text, once the room's promise of this name has resolved. */
+        textWhen: (promise) => run((name) => room[name]().then(() => text.toString()), promise),
+        errors: () => run(() => seen.error),
+        /** Closes the tab once what it wrote is on disk. */
+        async close() {
+          await run(() => inStore((store) => store.count()))
+          await page.close()
+        },
+      }
+    }
+    return { tab, context, origin }
+  }
+}
