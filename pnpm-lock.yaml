@@ -258,6 +258,9 @@ importers:
       '@balena/dockerignore':
         specifier: ^1.0.2
         version: 1.0.2
+      '@codemirror/view':
+        specifier: ^6.44.3
+        version: 6.44.3
       '@hocuspocus/server':
         specifier: ^3.4.4
         version: 3.4.4(bufferutil@4.3.0)(y-protocols@1.0.7(yjs@13.6.33))(yjs@13.6.33)
