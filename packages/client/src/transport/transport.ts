@@ -1,3 +1,6 @@
+/** The close code of a line that broke, or never opened. */
+export const LOST = 1006
+
 /** One attempt to reach a room. It carries whole messages, in order, until it closes. */
 export interface Line {
   send(message: Uint8Array<ArrayBuffer>): void

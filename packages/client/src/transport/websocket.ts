@@ -1,17 +1,13 @@
-import { affinityKey, CloseCode, SUBPROTOCOL } from '@symphony/protocol'
+import { CloseCode, SUBPROTOCOL } from '@symphony/protocol'
+import { roomUrl } from './room-url.ts'
 import type { Transport } from './transport.ts'
 
 /** The browser's `WebSocket`, or a class that acts like it, such as that of the `ws` package. */
 export type WebSocketClass = new (url: string, protocol: string) => { readonly bufferedAmount: number; close(): void }
 
-/** The server that a balancer picks by the key may be the broken one, so later tries go to any. */
-const TRIES_WITH_AFFINITY = 2
-
 export function webSocketTransport(Socket: WebSocketClass, server: string, room: string): Transport {
   return (handlers, failures) => {
-    const query = failures < TRIES_WITH_AFFINITY ? `?shard=${affinityKey(room)}` : ''
-    const url = `${server}/rooms/${encodeURIComponent(room)}${query}`
-    const socket = new Socket(url, SUBPROTOCOL) as WebSocket & { terminate?(): void }
+    const socket = new Socket(roomUrl(server, room, failures), SUBPROTOCOL) as WebSocket & { terminate?(): void }
     socket.binaryType = 'arraybuffer'
     socket.onopen = () => handlers.opened()
     socket.onmessage = ({ data }) => handlers.received(new Uint8Array(typeof data === 'string' ? [] : data))

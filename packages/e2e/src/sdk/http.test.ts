@@ -1,0 +1,3 @@
+import { sdkBehaviour } from './behaviour.ts'
+
+sdkBehaviour({ clientOptions: { transport: 'http' } })
