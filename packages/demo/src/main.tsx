@@ -1,7 +1,7 @@
 import { SymphonyClient, SymphonyError } from '@symphony/client'
 import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
-import { Whiteboard } from './board/Whiteboard.tsx'
+import { App } from './App.tsx'
 import { Problem } from './ui/Problem.tsx'
 
 const DEFAULT_ROOM = 'whiteboard'
@@ -15,21 +15,21 @@ function showProblem(error: unknown): void {
   root.render(<Problem title={title} detail={error instanceof Error ? error.message : String(error)} />)
 }
 
-try {
-  const url = new URL(location.href)
-  const client = new SymphonyClient(new URL('.', url))
-  const room = client.enter<Record<string, unknown>>(url.searchParams.get('room') ?? DEFAULT_ROOM)
+const url = new URL(location.href)
+const id = url.searchParams.get('room') ?? DEFAULT_ROOM
+// Nobody logs in to the demo, so a browser has one user. An app gives the id of whoever is logged in.
+const client = new SymphonyClient(new URL('.', url), { offline: { user: 'guest' } })
 
-  // The address bar then shows how to name another room.
-  url.searchParams.set('room', room.getRoomId())
-  history.replaceState(null, '', url)
-  document.title = `${room.getRoomId()} · Symphony`
+// The address bar then shows how to name another room.
+url.searchParams.set('room', id)
+history.replaceState(null, '', url)
+document.title = `${id} · Symphony`
 
-  root.render(
-    <StrictMode>
-      <Whiteboard room={room} />
-    </StrictMode>,
-  )
-} catch (error) {
-  showProblem(error)
-}
+root.render(
+  <StrictMode>
+    <App client={client} id={id} view={url.searchParams.get('view') === 'text' ? 'text' : 'board'} />
+  </StrictMode>,
+)
+
+// Only HTTPS and loopback pages have service workers. Elsewhere edits are still kept, and opening needs the server.
+navigator.serviceWorker?.register('service-worker.js').catch((error) => console.warn(error))

@@ -1,4 +1,5 @@
 import type { ReactElement } from 'react'
+import { tinted } from '../people/profile.ts'
 import { type Camera, toScreen } from './camera.ts'
 import { boundsOf, grow } from './geometry.ts'
 import type { Gesture } from './gesture.ts'
@@ -36,7 +37,7 @@ export function Scene({ camera, shapes, selection, gesture, peers }: Props): Rea
               <ShapeView key={shape.id} shape={shape} />
             ))}
             {peers.map(({ clientId, tint, draft, selection }) => (
-              <g key={clientId} data-tint={tint}>
+              <g key={clientId} style={tinted(tint)}>
                 {draft && !byId.has(draft.id) && <ShapeView shape={draft} isDraft />}
                 {frames(selection)}
               </g>
@@ -60,7 +61,7 @@ function Cursor({ peer, camera }: { peer: Peer; camera: Camera }): ReactElement 
   if (!peer.cursor) return null
   const { x, y } = toScreen(camera, peer.cursor)
   return (
-    <div className="cursor" data-tint={peer.tint} style={{ translate: `${x}px ${y}px` }} aria-hidden="true">
+    <div className="cursor" style={{ ...tinted(peer.tint), translate: `${x}px ${y}px` }} aria-hidden="true">
       <svg width="22" height="22" viewBox="0 0 22 22" aria-hidden="true">
         <path d="M2 2l6.2 17 3-7.8 7.8-3z" />
       </svg>

@@ -1,13 +1,11 @@
 import { Minus, Plus, Redo2, Scan, Trash2, Undo2 } from 'lucide-react'
 import type { ReactElement } from 'react'
-import { IconButton } from '../ui/IconButton.tsx'
+import { IconButton, MOD } from '../ui/IconButton.tsx'
 import { zoomBy } from './camera.ts'
 import { COLORS } from './shape.ts'
 import { TOOLS, ZOOM_STEP } from './tools.ts'
 import type { Board } from './useBoard.ts'
 import type { Editor } from './useEditor.ts'
-
-const MOD = /Mac|iPhone|iPad/.test(navigator.userAgent) ? '⌘' : 'Ctrl'
 
 export function Toolbar({ editor, board }: { editor: Editor; board: Board }): ReactElement {
   const zoom = (factor: number) => () => editor.moveCamera((camera) => zoomBy(camera, factor))

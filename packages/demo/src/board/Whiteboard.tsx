@@ -1,8 +1,4 @@
 import type { ReactElement } from 'react'
-import { People } from '../people/People.tsx'
-import { useProfile } from '../people/useProfile.ts'
-import { type DemoRoom, useLink } from '../room.ts'
-import { RoomStatus } from '../ui/RoomStatus.tsx'
 import { Canvas } from './Canvas.tsx'
 import { Scene } from './Scene.tsx'
 import { Toolbar } from './Toolbar.tsx'
@@ -11,11 +7,9 @@ import { useEditor } from './useEditor.ts'
 import { useShortcuts } from './useShortcuts.ts'
 import { Welcome } from './Welcome.tsx'
 
-export function Whiteboard({ room }: { room: DemoRoom }): ReactElement {
-  const link = useLink(room)
-  const board = useBoard(room)
+export function Whiteboard(): ReactElement {
+  const board = useBoard()
   const editor = useEditor(board)
-  const [profile, rename] = useProfile(room)
   useShortcuts(editor, board)
 
   const { shapes, peers } = board
@@ -23,16 +17,12 @@ export function Whiteboard({ room }: { room: DemoRoom }): ReactElement {
   const isBlank = shapes.length === 0 && gesture?.type !== 'draw' && !peers.some(({ draft }) => draft)
 
   return (
-    <main>
+    <>
       <Canvas editor={editor} onPoint={(cursor) => board.updatePresence({ cursor })}>
         <Scene camera={camera} shapes={shapes} selection={selection} gesture={gesture} peers={peers} />
       </Canvas>
-      {link.isLoaded && isBlank && <Welcome isAlone={peers.length === 0} />}
+      {isBlank && <Welcome isAlone={peers.length === 0} />}
       <Toolbar editor={editor} board={board} />
-      <header className="top">
-        <RoomStatus name={room.getRoomId()} link={link} />
-        <People self={profile} others={peers} onRename={rename} />
-      </header>
-    </main>
+    </>
   )
 }

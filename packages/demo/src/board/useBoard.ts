@@ -1,13 +1,18 @@
-import { SharedMap, SymphonyError } from '@symphony/client'
-import { useCallback, useMemo } from 'react'
-import { type DemoRoom, type Undo, useOthers, useShared, useUndo } from '../room.ts'
+import { SharedMap, SymphonyError, type User } from '@symphony/client'
+import { useCallback } from 'react'
+import { hooks } from '../room.ts'
+import { isRecord } from '../untrusted.ts'
 import { activityOf, type Peer, type Presence, parsePresence } from './presence.ts'
 import { byLayer, type Color, type Move, parseShape, type Shape } from './shape.ts'
 
 /** The shared side of the whiteboard. Each edit is one update and one undo step. */
-export type Board = Undo & {
+export type Board = {
   shapes: readonly Shape[]
   peers: readonly Peer[]
+  canUndo: boolean
+  canRedo: boolean
+  undo(): void
+  redo(): void
   add(shape: Shape): void
   move(moves: readonly Move[]): void
   paint(ids: readonly string[], color: Color): void
@@ -19,15 +24,11 @@ export type Board = Undo & {
  * The document is one map, `shapes`, from ids to nested maps. Their fields merge one by one, so one person can move a
  * shape while another colours it, and a move does not send a line's points again.
  */
-export function useBoard(room: DemoRoom): Board {
-  const map = room.newMap('shapes')
-  const shapes = useShared(room, map, readShapes)
-  const undo = useUndo(map)
-  const others = useOthers(room)
-  const peers = useMemo(
-    () => others.map(({ clientId, presence }) => ({ clientId, ...parsePresence(presence) })),
-    [others],
-  )
+export function useBoard(): Board {
+  const room = hooks.useRoom()
+  const history = hooks.useHistory()
+  const shapes = hooks.useShared(readShapes)
+  const peers = hooks.useOthers(readPeers)
 
   const updatePresence = useCallback(
     (patch: Partial<Presence>) => {
@@ -42,47 +43,47 @@ export function useBoard(room: DemoRoom): Board {
     [room],
   )
 
-  function change(id: string, fields: Partial<Shape>): void {
-    const entry = map.get(id)
-    if (!(entry instanceof SharedMap)) return
-    for (const [name, value] of Object.entries(fields)) if (entry.get(name) !== value) entry.set(name, value)
-  }
-
   return {
-    ...undo,
     shapes,
     peers,
     updatePresence,
-    add: ({ id, ...fields }) => map.set(id, room.newNestedMap<unknown>(fields)),
-    move: (moves) =>
-      room.bundle(() => {
-        for (const { id, x, y } of moves) change(id, { x, y })
-      }),
-    paint: (ids, color) =>
-      room.bundle(() => {
-        for (const id of ids) change(id, { color })
-      }),
-    remove: (ids) =>
-      room.bundle(() => {
-        for (const id of ids) map.delete(id)
-      }),
+    canUndo: hooks.useCanUndo(),
+    canRedo: hooks.useCanRedo(),
+    undo: () => history.undo(),
+    redo: () => history.redo(),
+    add: hooks.useMutation(({ shared }, { id, ...fields }: Shape) => {
+      shared.shapes.set(id, room.newNestedMap<unknown>(fields))
+    }),
+    move: hooks.useMutation(({ shared }, moves: readonly Move[]) => {
+      for (const { id, x, y } of moves) change(shared.shapes.get(id), { x, y })
+    }),
+    paint: hooks.useMutation(({ shared }, ids: readonly string[], color: Color) => {
+      for (const id of ids) change(shared.shapes.get(id), { color })
+    }),
+    remove: hooks.useMutation(({ shared }, ids: readonly string[]) => {
+      for (const id of ids) shared.shapes.delete(id)
+    }),
   }
 }
 
-const FIELDS = ['kind', 'x', 'y', 'layer', 'color', 'points', 'width', 'height']
-
-/** An entry that has not changed gives the same shape again, which is then neither checked nor rendered anew. */
-const lastRead = new WeakMap<SharedMap, { fields: Record<string, unknown>; shape: Shape | null }>()
-
-function readShapes(map: SharedMap): Shape[] {
-  return [...map].flatMap(([id, entry]) => (entry instanceof SharedMap && readShape(id, entry)) || []).sort(byLayer)
+function change(entry: unknown, fields: Partial<Shape>): void {
+  if (!(entry instanceof SharedMap)) return
+  for (const [name, value] of Object.entries(fields)) if (entry.get(name) !== value) entry.set(name, value)
 }
 
-function readShape(id: string, entry: SharedMap): Shape | null {
-  const last = lastRead.get(entry)
-  if (last && FIELDS.every((name) => last.fields[name] === entry.get(name))) return last.shape
-  const fields = Object.fromEntries(FIELDS.map((name) => [name, entry.get(name)]))
-  const shape = parseShape(id, fields)
-  lastRead.set(entry, { fields, shape })
-  return shape
+function readPeers(others: readonly User<unknown>[]): Peer[] {
+  return others.map(({ clientId, presence }) => ({ clientId, ...parsePresence(presence) }))
+}
+
+/** An entry that has not changed is the same object, so its shape is neither checked nor rendered anew. */
+const parsed = new WeakMap<object, Shape | null>()
+
+function readShapes({ shapes }: { shapes: Readonly<Record<string, unknown>> }): Shape[] {
+  return Object.entries(shapes)
+    .flatMap(([id, entry]) => {
+      if (!isRecord(entry)) return []
+      if (!parsed.has(entry)) parsed.set(entry, parseShape(id, entry))
+      return parsed.get(entry) ?? []
+    })
+    .sort(byLayer)
 }

@@ -1,13 +1,18 @@
 import { type ReactElement, useState } from 'react'
+import { hooks } from '../room.ts'
 import { CopyLink } from '../ui/CopyLink.tsx'
-import { initialsOf, MAX_NAME_LENGTH, type Profile } from './profile.ts'
+import { initialsOf, MAX_NAME_LENGTH, type Profile, parseProfile, tinted } from './profile.ts'
 
-type Props = { self: Profile; others: readonly (Profile & { clientId: number })[]; onRename(name: string): void }
+type Props = { self: Profile; onRename(name: string): void }
 
 const MAX_AVATARS = 3
 
 /** Who is here, with this user last, beside the field that renames them. */
-export function People({ self, others, onRename }: Props): ReactElement {
+export function People({ self, onRename }: Props): ReactElement {
+  // Only the profiles are selected, so a cursor that moves renders nothing here.
+  const others = hooks.useOthers((all) =>
+    all.map(({ clientId, presence }) => ({ clientId, ...parseProfile(presence) })),
+  )
   // The field may be empty while it is edited; the name never is.
   const [typed, setTyped] = useState<string | null>(null)
   const rest = others.slice(MAX_AVATARS)
@@ -50,7 +55,7 @@ export function People({ self, others, onRename }: Props): ReactElement {
 
 function Avatar({ profile, label }: { profile: Profile; label: string }): ReactElement {
   return (
-    <li className="avatar" data-tint={profile.tint} aria-label={label} title={label}>
+    <li className="avatar" style={tinted(profile.tint)} aria-label={label} title={label}>
       {initialsOf(profile.name)}
     </li>
   )

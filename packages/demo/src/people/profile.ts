@@ -1,7 +1,20 @@
+import type { CSSProperties } from 'react'
 import { isRecord, oneOf } from '../untrusted.ts'
 
-export const TINTS = ['coral', 'amber', 'olive', 'jade', 'teal', 'cobalt', 'indigo', 'plum', 'rose'] as const
-export type Tint = (typeof TINTS)[number]
+/** What people are shown in: each is dark enough to carry white text. */
+export const TINT_COLORS = {
+  coral: '#d1432c',
+  amber: '#b26200',
+  olive: '#667c12',
+  jade: '#12854f',
+  teal: '#08808c',
+  cobalt: '#1c6be0',
+  indigo: '#5b50e6',
+  plum: '#a040bd',
+  rose: '#d42f73',
+} as const
+type Tint = keyof typeof TINT_COLORS
+const TINTS = Object.keys(TINT_COLORS) as Tint[]
 
 /** How a person appears to the others. */
 export type Profile = { name: string; tint: Tint }
@@ -17,6 +30,10 @@ export function parseProfile(value: unknown): Profile {
     name: (typeof name === 'string' && name.trim().slice(0, MAX_NAME_LENGTH)) || 'Anonymous',
     tint: oneOf(TINTS, tint) ?? 'indigo',
   }
+}
+
+export function tinted(tint: Tint): CSSProperties {
+  return { '--tint': TINT_COLORS[tint] } as CSSProperties
 }
 
 export function initialsOf(name: string): string {

@@ -1,15 +1,16 @@
 import { useEffect, useState } from 'react'
-import type { DemoRoom } from '../room.ts'
+import { hooks } from '../room.ts'
 import { loadProfile, type Profile, storeProfile } from './profile.ts'
 
 /** This user's profile, which the room is told of, and a way to change its name. */
-export function useProfile(room: DemoRoom): [profile: Profile, rename: (name: string) => void] {
+export function useProfile(): [profile: Profile, rename: (name: string) => void] {
+  const updatePresence = hooks.useUpdatePresence()
   const [profile, setProfile] = useState(loadProfile)
 
   useEffect(() => {
     storeProfile(profile)
-    room.updatePresence(profile)
-  }, [room, profile])
+    updatePresence(profile)
+  }, [updatePresence, profile])
 
   return [profile, (name) => setProfile({ ...profile, name })]
 }

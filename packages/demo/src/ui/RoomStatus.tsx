@@ -1,20 +1,30 @@
-import { type ReactElement, useEffect } from 'react'
-import type { Link } from '../room.ts'
+import type { SaveStatus, Status } from '@symphony/client'
+import { type ReactElement, useEffect, useState } from 'react'
+import { hooks } from '../room.ts'
 
 type Tone = 'good' | 'busy' | 'bad'
 
-export function RoomStatus({ name, link }: { name: string; link: Link }): ReactElement {
+/** How this page stands with the server, and whether the browser keeps a copy. */
+type Link = { status: Status; saveStatus: SaveStatus; error: string | undefined; isKept: boolean }
+
+export function RoomStatus({ isKept }: { isKept: boolean }): ReactElement {
+  const name = hooks.useRoom().getRoomId()
+  const [lastError, setLastError] = useState<string>()
+  hooks.useErrorListener(({ message }) => setLastError(message))
+  const error = hooks.useClosedBy()?.message ?? lastError
+  const link = { status: hooks.useStatus(), saveStatus: hooks.useSaveStatus(), error, isKept }
+
   const [label, tone] = describe(link)
   const banner = bannerFor(link)
-  const isUnsaved = link.saveStatus !== 'saved'
+  const isAtRisk = link.saveStatus !== 'saved' && !isKept
 
-  // Unsaved edits live only in this page.
+  // With no offline copy, unsaved edits live only in this page.
   useEffect(() => {
-    if (!isUnsaved) return
+    if (!isAtRisk) return
     const warn = (event: Event) => event.preventDefault()
     addEventListener('beforeunload', warn)
     return () => removeEventListener('beforeunload', warn)
-  }, [isUnsaved])
+  }, [isAtRisk])
 
   return (
     <>
@@ -42,10 +52,11 @@ function describe({ status, saveStatus }: Link): [label: string, tone: Tone] {
   return saveStatus === 'saved' ? ['Saved', 'good'] : ['Saving…', 'busy']
 }
 
-function bannerFor({ status, saveStatus, error }: Link): string | null {
+function bannerFor({ status, saveStatus, error, isKept }: Link): string | null {
   if (status === 'closed' || saveStatus === 'rejected') {
     return `Changes made here are no longer saved${error ? `: ${error}` : '.'}`
   }
-  if (status !== 'reconnecting') return null
-  return 'The server is out of reach. Keep drawing: as long as this page stays open, your work is saved when it is back.'
+  if (status !== 'reconnecting' && saveStatus !== 'offline') return null
+  const terms = isKept ? 'your work is kept on this device, and' : 'as long as this page stays open, your work is'
+  return `The server is out of reach. Carry on: ${terms} saved when it is back.`
 }

@@ -16,9 +16,10 @@ export type OpenPage = (url: string, options?: BrowserContextOptions) => Promise
 
 /**
  * Runs one Chromium for a test file. Each page that it opens is a user of its own, who shares no storage with the rest,
- * and is closed with its test. That test fails if the page throws, or asks another origin for anything.
+ * and is closed with its test. That test fails if the page throws, or asks for anything from an origin other than
+ * its own and `otherOrigins`.
  */
-export function withChromium(): OpenPage {
+export function withChromium(otherOrigins: () => string[] = () => []): OpenPage {
   let browser: Awaited<ReturnType<typeof chromium.launch>>
 
   beforeAll(async () => {
@@ -36,7 +37,7 @@ export function withChromium(): OpenPage {
     context.setDefaultTimeout(20_000)
     context.on('weberror', (error) => faults.push(`threw ${error.error().stack}`))
     await context.route(
-      ({ origin }) => origin !== new URL(url).origin,
+      ({ origin }) => origin !== new URL(url).origin && !otherOrigins().includes(origin),
       (route) => {
         faults.push(`asked for ${route.request().url()}`)
         return route.abort()
