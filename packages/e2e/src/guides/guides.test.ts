@@ -1,0 +1,206 @@
+import { spawnSync } from 'node:child_process'
+import { readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { join } from 'node:path'
+import { Hocuspocus } from '@hocuspocus/server'
+import { Symphony } from '@symphony/node'
+import { type Served, serve } from '@symphony/testkit'
+import express from 'express'
+import type { Page } from 'playwright-core'
+import { afterAll, beforeAll, expect, test, vi } from 'vitest'
+import { withChromium } from '../browser/browser.ts'
+import { storageSettled } from '../browser/storage.ts'
+import { Writer } from '../browser/writer.ts'
+import { appendText, testServer } from '../testing/harness.ts'
+import { extractGuides, filesOf, serveGuide } from './guide.ts'
+
+const SECRET = 'a secret that only these tests know'
+
+// While its socket fails, the SDK tries the server over HTTP.
+const openPage = withChromium(() => [server.httpUrl])
+let server: Served
+let symphony: Symphony
+let root: string
+
+beforeAll(async () => {
+  // As `npm start` runs it, and with a secret so that it checks the tokens that it is given.
+  server = await serve({ command: 'dev', env: { SYMPHONY_AUTH: undefined, SYMPHONY_SECRET: SECRET } })
+  symphony = new Symphony({ url: server.httpUrl, secret: SECRET })
+  root = extractGuides(server.port)
+  vi.stubEnv('SYMPHONY_SECRET', SECRET)
+})
+afterAll(async () => {
+  await server?.stop()
+  if (root) rmSync(root, { recursive: true })
+})
+
+const textOf = (page: Page, selector: string) => () => page.locator(selector).textContent()
+const statusOf = (page: Page) => textOf(page, '[role=status]')
+const itemsOf = (page: Page) => () => page.getByRole('listitem').allTextContents()
+
+async function add(page: Page, text: string) {
+  await page.getByRole('textbox').fill(text)
+  await page.keyboard.press('Enter')
+}
+
+test('every guide has a test here, and no block of code escapes it', () => {
+  expect(readdirSync(root).sort()).toEqual(['auth', 'editors', 'first-app', 'migrating', 'offline', 'react'])
+  expect(() => filesOf('```ts\nconst unnamed = 1\n```\n')).toThrow('needs a file name')
+})
+
+test('the guides pass a strict type check against the built packages', () => {
+  const compilerOptions = {
+    target: 'ES2022',
+    module: 'Preserve',
+    jsx: 'react-jsx',
+    types: ['node'],
+    strict: true,
+    noUncheckedIndexedAccess: true,
+    noUnusedLocals: true,
+    allowImportingTsExtensions: true,
+    skipLibCheck: true,
+    noEmit: true,
+  }
+  const project = join(root, 'first-app/tsconfig.check.json')
+  writeFileSync(project, JSON.stringify({ compilerOptions, include: ['../*/*'] }))
+  const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc')
+  const { status, stdout } = spawnSync(process.execPath, [tsc, '-p', project], { encoding: 'utf8', timeout: 110_000 })
+  expect({ status, stdout }).toEqual({ status: 0, stdout: '' })
+}, 120_000)
+
+test('first app: two windows share a list, undo their own items and merge after an outage', async () => {
+  const url = await serveGuide(join(root, 'first-app'))
+  const [ada, bo] = await Promise.all([openPage(url), openPage(url)])
+  for (const page of [ada, bo]) await expect.poll(statusOf(page)).toBe('2 here, connected, saved')
+  await add(ada, 'Milk')
+  await expect.poll(itemsOf(bo)).toEqual(['Bread', 'Milk'])
+  await add(bo, 'Tea')
+  await expect.poll(itemsOf(ada)).toEqual(['Bread', 'Milk', 'Tea'])
+  await ada.getByRole('button', { name: 'Undo' }).click()
+  await expect.poll(itemsOf(bo)).toEqual(['Bread', 'Tea'])
+
+  await server.kill()
+  await add(ada, 'Jam')
+  await expect.poll(statusOf(ada)).toBe('1 here, reconnecting, offline')
+  await server.restart()
+  await expect.poll(itemsOf(bo)).toEqual(['Bread', 'Tea', 'Jam'])
+})
+
+test('P5, auth: each kind of user gets what the table says', async () => {
+  const { tokenRoute, disconnect } = await import(join(root, 'auth/tokens.ts'))
+  const users = new Map([
+    ['ada', { id: 'ada', name: 'Ada', team: 'acme', isGuest: false }],
+    ['bo', { id: 'bo', name: 'Bo', team: 'acme', isGuest: true }],
+    ['cy', { id: 'cy', name: 'Cy', team: 'other', isGuest: false }],
+  ])
+  const route = tokenRoute(async (request: express.Request) => users.get(request.get('x-session')))
+  const url = await serveGuide(join(root, 'auth'), express().get('/token', route))
+  const visit = async (id: string) => statusOf(await openPage(url, { extraHTTPHeaders: { 'x-session': id } }))
+
+  const [ada, bo, cy, stranger] = await Promise.all(['ada', 'bo', 'cy', 'nobody'].map(visit))
+  await expect.poll(ada).toBe('Ada may write')
+  await expect.poll(bo).toBe('Bo may read')
+  await expect.poll(cy).toBe('Closed: forbidden')
+  await expect.poll(stranger).toBe('Closed: no_token')
+  users.delete('ada')
+  await disconnect('ada')
+  await expect.poll(ada).toBe('Closed: no_token')
+})
+
+test('React: items, ticks, presence and undo are shared', async () => {
+  const url = await serveGuide(join(root, 'react'))
+  const [ada, bo] = await Promise.all([openPage(url), openPage(url)])
+  await ada.getByRole('textbox').fill('Ship')
+  await expect.poll(statusOf(bo)).toBe('1 typing')
+  await ada.keyboard.press('Enter')
+  await expect.poll(statusOf(bo)).toBe('saved')
+  await bo.getByRole('checkbox', { name: 'Ship' }).click()
+  await ada.getByRole('checkbox', { name: 'Ship', checked: true }).waitFor()
+  await add(ada, 'Rest')
+  await expect.poll(itemsOf(bo)).toEqual(['Ship', 'Rest'])
+  await bo.getByRole('button', { name: 'Undo' }).click()
+  await ada.getByRole('checkbox', { name: 'Ship', checked: false }).waitFor()
+  expect(await itemsOf(ada)()).toEqual(['Ship', 'Rest'])
+})
+
+test('editors: Tiptap and CodeMirror share text and carets, and undo only their own', async () => {
+  const url = await serveGuide(join(root, 'editors'))
+  const [ada, bo] = (await Promise.all([openPage(`${url}/?name=Ada`), openPage(`${url}/?name=Bo`)])).map(
+    (page) => new Writer(page),
+  )
+  await ada.goTo('End')
+  await ada.type('Hello')
+  await expect.poll(bo.blocks).toEqual(['Hello'])
+  await expect.poll(bo.carets).toEqual(['Ada'])
+
+  const code = async () => (await symphony.getJson('article')).code
+  await ada.page.locator('.cm-content').click()
+  await ada.type('a')
+  await expect.poll(textOf(bo.page, '.cm-ySelectionInfo')).toBe('Ada')
+  await expect.poll(textOf(bo.page, '.cm-line')).toContain('a\u2060')
+  await bo.page.locator('.cm-content').click()
+  await bo.type('b')
+  await expect.poll(textOf(ada.page, '.cm-line')).toContain('b')
+  await ada.page.keyboard.press('ControlOrMeta+z')
+  await expect.poll(code).toBe('b')
+  expect(await bo.blocks()).toEqual(['Hello'])
+})
+
+test('P6, offline: notes outlive a reload, a deleted room leaves them readable, and logging out erases them', async () => {
+  const page = await openPage(await serveGuide(join(root, 'offline')))
+  await add(page, 'Heron')
+  await expect.poll(statusOf(page)).toBe('connected, saved')
+
+  await server.kill()
+  await add(page, 'Otter')
+  await storageSettled(page)
+  await page.reload()
+  await expect.poll(textOf(page, '#notes')).toBe('Heron\nOtter')
+  await expect.poll(statusOf(page)).toMatch(/connecting, offline$/)
+  await server.restart()
+  await expect.poll(statusOf(page)).toBe('connected, saved')
+  expect(await symphony.getJson('field-notes')).toEqual({ notes: ['Heron', 'Otter'] })
+
+  await symphony.deleteRoom('field-notes')
+  await expect.poll(textOf(page, '[role=alert]')).toBe('These notes were deleted.')
+  await symphony.createRoom('field-notes')
+  await storageSettled(page)
+  await page.reload()
+  await expect.poll(textOf(page, '#recovered')).toBe('Heron\nOtter')
+  await expect.poll(statusOf(page)).toBe('connected, saved')
+  expect(await textOf(page, '#notes')()).toBe('')
+
+  await Promise.all([page.waitForEvent('load'), page.getByRole('button', { name: 'Log out' }).click()])
+  await expect.poll(statusOf(page)).toBe('connected, saved')
+  await storageSettled(page)
+  expect(await textOf(page, '#recovered')()).toBe('')
+})
+
+test('migrating: documents are copied, twice without harm, and both kinds of client share them', async () => {
+  const folder = join(root, 'migrating')
+  const { copyFromHocuspocus } = await import(join(folder, 'from-hocuspocus.ts'))
+  const hocuspocus = new Hocuspocus()
+  const held = await hocuspocus.openDirectConnection('handbook')
+  for (const word of ['Be ', 'kind']) {
+    await held.transact((doc) => doc.getText('text').insert(doc.getText('text').length, word))
+    await copyFromHocuspocus(hocuspocus, 'handbook')
+  }
+  await held.disconnect()
+
+  // A second Symphony stands in for the old server: it speaks the same protocol.
+  const { copyFromYWebsocket } = await import(join(folder, 'from-y-websocket.ts'))
+  const old = await testServer()
+  await appendText(old, 'minutes', 'Agreed')
+  await copyFromYWebsocket(`${old.url}/rooms`, 'minutes')
+  expect(Object.values(await symphony.getJson('minutes'))).toEqual(['Agreed'])
+  await old.kill()
+  await expect(copyFromYWebsocket(`${old.url}/rooms`, 'minutes')).rejects.toThrow('Could not read minutes')
+
+  const script = `import * as stock from './stock.ts'; import * as sdk from './sdk.ts'; window.clients = { stock, sdk }`
+  writeFileSync(join(folder, 'index.html'), `<script type="module">${script}</script>`)
+  const page = await openPage(await serveGuide(folder))
+  const read = (client: string) => () => page.evaluate(`clients.${client}.doc.getText('text').toString()`)
+  await expect.poll(read('stock')).toBe('Be kind')
+  await page.evaluate(`clients.stock.doc.getText('text').insert(7, '!')`)
+  await expect.poll(read('sdk')).toBe('Be kind!')
+})
