@@ -24,6 +24,10 @@ export class ByteQueue {
     return this.end - this.start
   }
 
+  get pieces(): number {
+    return this.#chunks.length
+  }
+
   push(chunk: Uint8Array): void {
     if (chunk.length > 0) this.#chunks.push(chunk)
     this.end += chunk.length

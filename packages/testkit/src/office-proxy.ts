@@ -6,8 +6,8 @@ import { freePort } from './ports.ts'
 
 /** A test may change these at any time. */
 export interface ProxyRules {
-  /** Default 'refuse'. With 'hang' an upgrade is never answered. */
-  upgrades: 'refuse' | 'hang' | 'pass'
+  /** Default 'refuse'. With 'hang' an upgrade is never answered, and with 'mute' no message follows the answer. */
+  upgrades: 'refuse' | 'hang' | 'mute' | 'pass'
   /** Where GET requests go, if not to the targets. */
   pagesPort?: number
   /** Closes a connection whose reply takes longer. */
@@ -75,12 +75,13 @@ export async function officeProxy(targets: number[], given: Partial<ProxyRules> 
     seen.upgrades++
     tunnels.add(client.on('error', () => {}).on('close', () => tunnels.delete(client)))
     if (rules.upgrades === 'refuse') client.end('HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n')
-    if (rules.upgrades !== 'pass') return
+    if (rules.upgrades === 'refuse' || rules.upgrades === 'hang') return
     const target = connect(next()).on('error', () => client.destroy())
     const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}\r\n`)
     target.write(`GET ${url} HTTP/1.1\r\n${lines.join('')}\r\n`)
     client.on('close', () => target.destroy())
-    client.pipe(target).pipe(client)
+    if (rules.upgrades === 'pass') client.pipe(target).pipe(client)
+    else target.once('data', (chunk) => client.write(chunk.subarray(0, chunk.indexOf('\r\n\r\n') + 4)))
   })
 
   const port = await freePort()

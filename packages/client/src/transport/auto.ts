@@ -1,12 +1,11 @@
-import { CloseCode, KEEPALIVE_MS } from '@symphony/protocol'
+import { CloseCode } from '@symphony/protocol'
 import { type Line, LOST, type Transport } from './transport.ts'
 
-/** How long an upgrade may hang before polling is tried beside it. */
+/** How long an upgrade may hang before polling is tried beside it. The server's first message comes with the upgrade. */
 const UPGRADE_MS = 3_000
 const FIRST_PROBE_MS = 1_000
 const LONGEST_PROBE_MS = 60_000
-/** Long enough for the server's first keepalive. */
-const PROBE_PATIENCE_MS = 1.5 * KEEPALIVE_MS
+const PROBE_PATIENCE_MS = 10_000
 
 /** What one client's rooms have learnt of the network. */
 export interface Network {
@@ -43,8 +42,6 @@ export function autoTransport(sockets: Transport, polling: Transport, network: N
     let timer: ReturnType<typeof setTimeout> | undefined
     let stopProbing: (() => void) | undefined
     let isOpen = false
-    /** When the socket opened, until something arrives on it. */
-    let muteSince: number | null = null
 
     function end(how: 'close' | 'abort'): void {
       clearTimeout(timer)
@@ -52,8 +49,6 @@ export function autoTransport(sockets: Transport, polling: Transport, network: N
       socket?.[how]()
       poll?.[how]()
       socket = poll = stopProbing = undefined
-      if (muteSince && Date.now() - muteSince > PROBE_PATIENCE_MS) network.blocksSockets = true
-      muteSince = null
     }
 
     function opened(isBlocked: boolean): void {
@@ -93,20 +88,18 @@ export function autoTransport(sockets: Transport, polling: Transport, network: N
     else {
       socket = sockets(
         {
-          opened() {
-            poll?.abort()
-            poll = undefined
-            muteSince = Date.now()
-            opened(false)
-          },
+          // It counts as open once it has carried a message.
+          opened() {},
           received(message) {
-            muteSince = null
+            if (!isOpen) {
+              poll?.abort()
+              poll = undefined
+              opened(false)
+            }
             handlers.received(message)
           },
           closed(code, reason) {
             socket = undefined
-            if (muteSince && code === LOST && failures > 0) network.blocksSockets = true
-            muteSince = null
             // One refusal is more often a server's trouble than the network's rule.
             if (!isOpen && (poll || failures > 0)) startPolling()
             else handlers.closed(code, reason)

@@ -7,20 +7,23 @@ import { allSynced, office, visit } from './office.ts'
 const AUTO = { transport: 'auto', WebSocket }
 const openServer = (timings = {}) => testSite({ auth: 'off', timings })
 
-test.each(['refuse', 'hang'])('auto polls while upgrades %s, and then goes back to a socket', async (upgrades) => {
-  const proxy = await office([await openServer({ heartbeatMs: 500 })], { upgrades })
-  const { room, text, statuses, errors } = visit(proxy, AUTO)
-  text.insert(0, 'polled')
-  await room.saved()
-  expect(proxy.seen.posts).toBeGreaterThan(0)
+test.each(['refuse', 'hang', 'mute'])(
+  'auto polls while upgrades %s, and then goes back to a socket',
+  async (upgrades) => {
+    const proxy = await office([await openServer({ heartbeatMs: 500 })], { upgrades })
+    const { room, text, statuses, errors } = visit(proxy, AUTO)
+    text.insert(0, 'polled')
+    await room.saved()
+    expect(proxy.seen.posts).toBeGreaterThan(0)
 
-  proxy.rules.upgrades = 'pass'
-  await expect.poll(() => statuses).toContain('reconnecting')
-  proxy.rules.mishap = () => 'lose request'
-  text.insert(0, 'not ')
-  await room.saved()
-  expect(errors).toEqual([])
-})
+    proxy.rules.upgrades = 'pass'
+    await expect.poll(() => statuses).toContain('reconnecting')
+    proxy.rules.mishap = () => 'lose request'
+    text.insert(0, 'not ')
+    await room.saved()
+    expect(errors).toEqual([])
+  },
+)
 
 test('auto polls on a platform with no WebSocket', async () => {
   const proxy = await office([await openServer()])

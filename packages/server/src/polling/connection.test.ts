@@ -4,8 +4,8 @@ import { expect, test, vi } from 'vitest'
 import { Packet } from '../room/packet.ts'
 import { PollingConnection } from './connection.ts'
 
-function open() {
-  const connection = new PollingConnection({ events: new EventEmitter(), limits: { messageBytes: 100 } }, () => {})
+function open(messageBytes = 100) {
+  const connection = new PollingConnection({ events: new EventEmitter(), limits: { messageBytes } }, () => {})
   const listener = { receive: vi.fn(), disconnected: vi.fn() }
   connection.listener = listener
   const ask = (verb, position, batch = new Uint8Array(0)) => {
@@ -22,6 +22,13 @@ test('input that is cut, repeated, overlapping or early arrives once and in orde
   const send = (from, to) => ask(PollVerb.send, from, stream.subarray(from, to))[0].position
   expect([send(6, 11), send(0, 3), send(0, 3), send(0, 7), send(5, 11), send(0, 3)]).toEqual([0, 3, 3, 7, 11, 11])
   expect(received()).toEqual([[1, 2], [3]])
+})
+
+test('P7: a message that is dripped in byte by byte is refused', () => {
+  const { connection, ask, received } = open(1000)
+  const stream = streamOf([new Uint8Array(900)])
+  for (let end = 1; end <= stream.length; end++) ask(PollVerb.send, 0, stream.subarray(0, end))
+  expect([connection.farewell?.code, received()]).toEqual([4400, []])
 })
 
 test('P4: a paused connection takes nothing, and holds its answer', () => {

@@ -16,6 +16,8 @@ import { Packet } from '../room/packet.ts'
 const DEAD_AFTER_BEATS = 3
 /** How long a closed connection waits for its client to fetch the reason. */
 const CLOSING_BEATS = 6
+/** Beyond those that the largest message needs. Each costs memory, however small it is. */
+const MAX_PIECES = 256
 const VANISHED = 1006
 
 const NOTHING = new Uint8Array(0)
@@ -150,7 +152,11 @@ export class PollingConnection implements Connection {
     const input = this.#input
     const { messageBytes } = this.#context.limits
     if (position > input.end) return
-    input.push(batch.subarray(input.end - position))
+    // A copy, or a few new bytes would keep a whole request in memory.
+    input.push(new Uint8Array(batch.subarray(input.end - position)))
+    if (input.pieces > MAX_PIECES + messageBytes / MAX_BATCH_BYTES) {
+      this.#reject(CloseCode.malformed, 'a message comes in too many pieces')
+    }
     while (this.listener) {
       if (input.nextBytes > messageBytes) {
         this.#reject(CloseCode.overLimit, `the message is past the limit of ${messageBytes} bytes`)

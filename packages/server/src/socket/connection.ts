@@ -101,6 +101,11 @@ export class SocketConnection implements Connection {
     if (several) tcp.uncork()
   }
 
+  /** Shows the SDK at once that the line carries messages, however long its room takes to load. */
+  showLife(): void {
+    this.#tcp.write(KEEPALIVE)
+  }
+
   pause(): void {
     this.#ws.pause()
   }

@@ -70,6 +70,7 @@ export class SocketServer {
       this.#hub.gate.checkOrigin(request.headers)
       if (offersSubprotocol(request)) {
         this.#accept(request, socket, head, (connection) => {
+          connection.showLife()
           const newcomer = this.#hub.greet(connection, name)
           this.#strangers.watch(socket, newcomer)
           return newcomer
