@@ -7,7 +7,7 @@ import { Copy } from './offline/copy.ts'
 import { Database } from './offline/database.ts'
 import { type SetAsideCopy, setAsideCopies } from './offline/set-aside.ts'
 import { checkedPresence } from './presence.ts'
-import type { Room } from './room.ts'
+import { Room } from './room.ts'
 import { Session } from './session.ts'
 import { Stay } from './stay.ts'
 import { chooseTransport, type TransportOptions } from './transport/choose.ts'
@@ -76,9 +76,13 @@ export class SymphonyClient {
     return stay.room as Room<P, E>
   }
 
-  /** Undoes one `enter`. After the last one, unsaved edits are still sent, for up to 30 seconds. */
-  leave(roomId: string): void {
-    this.#stays.get(roomName(roomId))?.leave()
+  /**
+   * Undoes one `enter`. After the last one, unsaved edits are still sent, for up to 30 seconds.
+   * Given the `room` that `enter` returned, it spares one that was entered anew after a logout.
+   */
+  leave<P, E>(roomId: string, room?: Room<P, E>): void {
+    const stay = this.#stays.get(roomName(roomId))
+    if (!(room instanceof Room) || room === stay?.room) stay?.leave()
   }
 
   /** Closes every room at once, also in this user's other tabs, and erases their offline copies with all unsaved edits. */

@@ -64,9 +64,12 @@ export class Session<P, E> implements SyncHost {
   /** Anything that a promise may be waiting for has happened. */
   readonly #progress = new Emitter<void>()
   readonly #tokens: Tokens
+  readonly #openCopy: () => Copy | undefined
   #sync: Sync | null = null
   #initial: Uint8Array | null
   #generation: number | null = null
+  /** Whose edits these are: the first user that a server named, to this session or its copy. */
+  #user: string | null = null
   #loaded = false
   /** Set until the offline copy is read. So long, nobody knows whether there are unsaved edits. */
   #loading: Promise<void> | undefined
@@ -83,7 +86,8 @@ export class Session<P, E> implements SyncHost {
       changed: () => this.#sync?.sendPresence(),
       report,
     })
-    this.copy = openCopy?.(this.doc, report)
+    this.#openCopy = () => openCopy?.(this.doc, report)
+    this.copy = this.#openCopy()
     this.#loading = this.copy && this.#load(this.copy)
     this.connection = new Connection({
       transport,
@@ -126,8 +130,8 @@ export class Session<P, E> implements SyncHost {
   heard(message: ServerMessage): void {
     switch (message.type) {
       case 'welcome':
-        if (this.#generation === null) this.#claim(message.generation)
-        this.#generation = message.generation
+        if (this.#refusesUser(this.#user, message.user)) return
+        this.#claim(message)
         this.#initial = null
         this.limits = message.limits
         this.#tokens.renew(message.expiresInMs, (token) => this.#sync?.sendToken(token))
@@ -201,6 +205,7 @@ export class Session<P, E> implements SyncHost {
       this.copy = undefined
     } else {
       this.#generation = stored.generation
+      this.#user = stored.user ?? null
       if (stored.unsaved) this.saves.made++
       try {
         applyRemote(this.doc, stored.updates, FROM_COPY)
@@ -215,13 +220,30 @@ export class Session<P, E> implements SyncHost {
     this.#refresh()
   }
 
-  /** Edits wait until their copy is bound to this generation. Else a crash would leave them free to enter a later one. */
-  #claim(generation: number): void {
-    this.hold =
-      this.copy?.claim(generation).then((bound = generation) => {
-        this.hold = null
-        if (bound !== generation) this.close(new SymphonyError('room_deleted', 'The room was deleted.'))
-      }) ?? null
+  /** Edits wait until their copy is bound to this generation and user. Else a crash would leave them free to enter as others. */
+  #claim({ generation, user, access }: Welcome): void {
+    // A reader has become a writer, whose edits a later visit must send.
+    const fresh = access === 'write' && !!this.copy?.aside
+    if (fresh) this.copy = this.#openCopy()
+    if (fresh || this.#generation === null || (user && !this.#user)) {
+      this.hold =
+        this.copy?.claim(generation, user, fresh).then((bound) => {
+          this.hold = null
+          if (!bound || this.#refusesUser(bound.user, user)) return
+          if (bound.generation !== generation) this.close(new SymphonyError('room_deleted', 'The room was deleted.'))
+        }) ?? null
+    }
+    if (fresh) this.copy?.write(this.saves.pending, Y.encodeStateAsUpdate(this.doc))
+    this.#generation = generation
+    this.#user ??= user
+  }
+
+  /** Closes the room rather than send one user's edits as another's. The copy is kept for its owner. */
+  #refusesUser(owner: string | null | undefined, user: string | null): boolean {
+    if (!owner || !user || owner === user) return false
+    this.copy?.stop()
+    this.close(new SymphonyError('forbidden', 'The token is for another user.'))
+    return true
   }
 
   #edited(update: Uint8Array, transaction: Y.Transaction): void {

@@ -21,6 +21,18 @@ test('P6: initial content is offered until the generation is known, which is the
   expect(lines[1].sent[0]).toMatchObject({ type: 'hello', generation: 7, initial: null })
 })
 
+test('a line that is welcomed as another user closes the room before any edit is sent', async () => {
+  const { room, line, lines, errors } = await fakeRoom()
+  line.accept({ user: 'ada' })
+  line.handlers.closed(1006, '')
+  room.newMap('m').set('a', 1)
+  vi.advanceTimersByTime(250)
+  lines[1].accept({ user: 'bob' })
+  await microtasks()
+  expect([room.status, room.self.user, errors]).toEqual(['closed', 'ada', ['forbidden']])
+  expect(lines[1].sent.map(({ type }) => type)).toEqual(['hello', 'step1'])
+})
+
 test('P1: an edit is saved only when its own message is, counted anew on each line', async () => {
   const { room, line, lines } = await fakeRoom()
   const map = room.newMap('m')

@@ -5,7 +5,6 @@ import {
   type JsonObject,
   type Room,
   type RoomEvent,
-  type RoomTopics,
   type SaveStatus,
   type Status,
   SymphonyError,
@@ -80,16 +79,6 @@ export function createRoomHooks<S extends Roots, P extends object = JsonObject, 
     )
   }
 
-  function useTopic<Topic extends 'event' | 'error'>(
-    topic: Topic,
-    listener: (value: RoomTopics<P, E>[Topic]) => void,
-  ): void {
-    const { room } = useStore()
-    const latest = useLatest(listener)
-    // A closed room has nothing more to say, and refuses subscriptions if it was left, as by `logout`.
-    useEffect(() => (room.status === 'closed' ? undefined : room.subscribe(topic, latest)), [room, topic, latest])
-  }
-
   function useUpdatePresence(): (patch: Partial<P>) => void {
     const { room } = useStore()
     return useCallback((patch) => room.updatePresence(patch), [room])
@@ -134,11 +123,20 @@ export function createRoomHooks<S extends Roots, P extends object = JsonObject, 
       const { room } = useStore()
       return useCallback((event: E) => room.broadcast(event), [room])
     },
-    useEventListener: (listener) => useTopic('event', listener),
+    useEventListener(listener) {
+      const { room } = useStore()
+      const latest = useLatest(listener)
+      // A closed room has nothing more to say, and refuses subscriptions if it was left, as by `logout`.
+      useEffect(() => (room.status === 'closed' ? undefined : room.subscribe('event', latest)), [room, latest])
+    },
 
     useStatus: () => useSource(useStore().status),
     useSaveStatus: () => useSource(useStore().saveStatus),
     useClosedBy: () => useSource(useStore().closedBy),
-    useErrorListener: (listener) => useTopic('error', listener),
+    useErrorListener(listener) {
+      const store = useStore()
+      const latest = useLatest(listener)
+      useEffect(() => store.onError(latest), [store, latest])
+    },
   }
 }

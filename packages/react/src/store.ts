@@ -39,6 +39,9 @@ export class RoomStore<S extends Roots, P, E> {
 
   readonly #loading: Promise<void>
   readonly #stops: (() => void)[] = []
+  readonly #errorListeners = new Set<(error: SymphonyError) => void>()
+  /** The latest of each code that no listener has heard yet, as while the components are suspended. */
+  readonly #unheard = new Map<string, SymphonyError>()
   #isLoaded = false
   #closedBy: SymphonyError | null = null
 
@@ -50,6 +53,13 @@ export class RoomStore<S extends Roots, P, E> {
     this.self = this.#topic('self', () => room.self)
     this.status = this.#topic('status', () => room.status)
     this.saveStatus = this.#topic('saveStatus', () => room.saveStatus)
+
+    this.#stops.push(
+      room.subscribe('error', (error) => {
+        this.#unheard.set(error.code, error)
+        this.#tellErrors()
+      }),
+    )
 
     const scope = Object.values(roots) as SharedType[]
     this.history = scope.length > 0 ? room.newHistory(scope) : null
@@ -75,9 +85,30 @@ export class RoomStore<S extends Roots, P, E> {
     if (!this.#isLoaded) throw this.#closedBy ?? this.#loading
   }
 
+  onError(listener: (error: SymphonyError) => void): () => void {
+    this.#errorListeners.add(listener)
+    // After the commit, so that each of its listeners hears, and once under StrictMode.
+    queueMicrotask(() => this.#tellErrors())
+    return () => void this.#errorListeners.delete(listener)
+  }
+
   destroy(): void {
     for (const stop of this.#stops) stop()
     this.history?.destroy()
+  }
+
+  #tellErrors(): void {
+    if (this.#errorListeners.size === 0) return
+    for (const [code, error] of this.#unheard) {
+      this.#unheard.delete(code)
+      for (const listener of [...this.#errorListeners]) {
+        try {
+          listener(error)
+        } catch (thrown) {
+          console.error('[symphony] A listener threw:', thrown)
+        }
+      }
+    }
   }
 
   #topic<Value>(topic: keyof RoomTopics, get: () => Value): Source<Value> {

@@ -34,7 +34,7 @@ export class Stores<S extends Roots, P extends object, E> {
       room,
       leave: () => {
         if (!departures.delete(departure)) return
-        client.leave(id)
+        client.leave(id, room)
         if (--held.holders > 0) return
         this.#held.delete(room)
         held.store.destroy()

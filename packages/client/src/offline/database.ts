@@ -14,6 +14,8 @@ export interface CopyRecord {
   id: number
   /** Null until a tab has met the room. Until then the copy holds nothing from the server. */
   generation: number | null
+  /** Whose token first brought it to the room. */
+  user?: string | null
   /** Why and when it was set aside. At most one copy of a room was not. */
   reason?: SymphonyErrorCode
   at?: number
@@ -46,6 +48,9 @@ function within<Value>(timeoutMs: number, work: () => Promise<Value>): Promise<V
     .finally(() => clearTimeout(timer))
 }
 
+/** Runs `work` as one transaction, after those asked for earlier, and resolves once it is committed. */
+export type Transact = <Value>(work: (store: IDBObjectStore) => Promise<Value>, timeoutMs?: number) => Promise<Value>
+
 /** One user's copies of one server's rooms. It opens nothing until it is used. */
 export class Database {
   readonly #name: string
@@ -59,17 +64,23 @@ export class Database {
     this.#loggedOut = loggedOut
   }
 
-  /** Runs `work` as one transaction, after those asked for earlier, and resolves once it is committed. */
-  transact<Value>(work: (store: IDBObjectStore) => Promise<Value>, timeoutMs: number = PATIENCE_MS): Promise<Value> {
-    return within(timeoutMs, async () => {
-      this.#opened ??= this.#open()
-      const transaction = (await this.#opened).transaction(STORE, 'readwrite')
-      const committed = new Promise((resolve, reject) => {
-        transaction.oncomplete = resolve
-        transaction.onabort = () => reject(transaction.error)
+  /** The result fails for good once its connection is closed, so that no late write brings back an erased database. */
+  connect(): Transact {
+    const forget = () => {
+      if (this.#opened === opened) this.#opened = undefined
+    }
+    const opened: Promise<IDBDatabase> = this.#opened ?? this.#open(forget)
+    this.#opened = opened
+    opened.catch(forget)
+    return (work, timeoutMs = PATIENCE_MS) =>
+      within(timeoutMs, async () => {
+        const transaction = (await opened).transaction(STORE, 'readwrite')
+        const committed = new Promise((resolve, reject) => {
+          transaction.oncomplete = resolve
+          transaction.onabort = () => reject(transaction.error)
+        })
+        return (await Promise.all([work(transaction.objectStore(STORE)), committed]))[0]
       })
-      return (await Promise.all([work(transaction.objectStore(STORE)), committed]))[0]
-    })
   }
 
   erase(): Promise<void> {
@@ -87,13 +98,16 @@ export class Database {
     return this.#channel
   }
 
-  async #open(): Promise<IDBDatabase> {
+  async #open(closed: () => void): Promise<IDBDatabase> {
     const request = indexedDB.open(this.#name, FORMAT)
     this.#tabs()
     request.onupgradeneeded = () => request.result.createObjectStore(STORE)
     const database = await result(request)
-    // It stays closed, so that this tab neither holds up an erasure nor writes again after it.
-    database.onversionchange = () => database.close()
+    // This tab must not hold up an erasure.
+    database.onversionchange = database.onclose = () => {
+      database.close()
+      closed()
+    }
     return database
   }
 }

@@ -15,7 +15,8 @@ export interface SetAsideCopy {
 }
 
 export function setAsideCopies(database: Database, room: string): Promise<SetAsideCopy[]> {
-  return database.transact(async (store) => {
+  const transact = database.connect()
+  return transact(async (store) => {
     const found: SetAsideCopy[] = []
     for (const { id, reason, at } of await copiesOf(store, room)) {
       if (!reason) continue
@@ -23,7 +24,7 @@ export function setAsideCopies(database: Database, room: string): Promise<SetAsi
       // One damaged entry must not hide the rest.
       for (const entry of await result(store.getAll(entriesOf(id)))) if (entry) guarded(() => Y.applyUpdate(doc, entry))
       const discard = () =>
-        database.transact(async (store) => {
+        transact(async (store) => {
           store.delete(entriesOf(id))
           const others = (await copiesOf(store, room)).filter((copy) => copy.id !== id)
           store.put(others, room)

@@ -28,6 +28,16 @@ async function leaveUnsaved({ tab, line }, options = {}) {
   await ada.close()
 }
 
+/** An expiry that has the token renewed within two seconds. */
+const soon = () => Math.floor(Date.now() / 1000) + 4
+
+/** Runs in the page: enters again, with whatever `window.token` is at each renewal. */
+function enterWithTokens({ url, token }) {
+  client.leave('room')
+  window.token = token
+  window.enter({ url, token: () => window.token })
+}
+
 describe('a copy', () => {
   test('P1: an offline edit outlives its tab, shows with the server down, and merges when that is back', async () => {
     const server = await testServer()
@@ -217,6 +227,24 @@ describe('a copy that the server will not take', () => {
     expect(await ada.run(() => room.saveStatus)).toBe('saved')
   })
 
+  test('P1: a reader who becomes a writer gets a fresh copy, whose edits merge', async () => {
+    const server = await testSite()
+    const line = await lineTo(server)
+    const { tab } = await newProfile()
+    const ada = await tab({ ...line, token: sign({ rooms: { room: 'read' } }) })
+    await ada.run(enterWithTokens, { url: line.url, token: sign({ rooms: { room: 'read' }, exp: soon() }) })
+    await ada.textWhen('synced')
+    await ada.type('early')
+    await ada.run((next) => (window.token = next), sign())
+    await ada.until(() => room.saveStatus === 'saved')
+    line.cut()
+    await ada.until(() => room.status === 'reconnecting')
+    await ada.type(' late')
+    await ada.close()
+    line.restore()
+    expect(await (await tab({ ...line, token: sign() })).textWhen('saved')).toBe('early late')
+  })
+
   test('a damaged one is set aside with what can be read', async () => {
     const world = await setUp()
     await leaveUnsaved(world)
@@ -244,6 +272,37 @@ describe('two people on one browser', () => {
     await bob.run(() => client.logout())
     expect(await readText(server, 'room')).toBe('stored')
     expect(await (await tab(line)).textWhen('saved')).toBe('stored unsaved')
+  })
+
+  test("a copy's edits never go out under another user's token, and wait for their owner", async () => {
+    const server = await testSite()
+    const world = { line: await lineTo(server), ...(await newProfile()) }
+    await leaveUnsaved(world, { token: sign() })
+    world.line.restore()
+    const token = sign({ sub: 'bob' })
+    const mixed = await world.tab({ ...world.line, token })
+    await expect.poll(mixed.errors).toEqual(['forbidden'])
+    expect(await (await world.tab({ ...world.line, user: 'bob', token })).textWhen('synced')).toBe('stored')
+    expect(await (await world.tab({ ...world.line, token: sign() })).textWhen('saved')).toBe('stored unsaved')
+  })
+
+  test('a write queued by a room that was left does not bring back the database after logout', async () => {
+    const { server, tab } = await setUp()
+    await appendText(server, 'room', 'one')
+    const ada = await tab(server)
+    await ada.textWhen('synced')
+    await ada.run(
+      () =>
+        new Promise((resolve) => {
+          room.subscribe('saveStatus', (status) => {
+            if (status !== 'saved') return
+            client.leave('room')
+            resolve(client.logout())
+          })
+          text.insert(0, 'two')
+        }),
+    )
+    expect(await ada.run(() => indexedDB.databases())).toEqual([])
   })
 
   test("logout closes the user's rooms in every tab, and leaves nothing stored", async () => {
@@ -279,6 +338,14 @@ describe('when IndexedDB fails, syncing goes on and the app is told once', () =>
     await expect.poll(ada.errors).toEqual(['offline_failed'])
   }
 
+  async function expectNextVisitHasCopy(ada) {
+    await ada.run(() => {
+      client.leave('room')
+      return client.enter('room').synced()
+    })
+    expect(await ada.run(() => inStore((store) => store.get('room')))).toMatchObject([{ generation: 0 }])
+  }
+
   test.each([
     ['missing', `Object.defineProperty(window, 'indexedDB', { value: undefined })`],
     ['blocked', `IDBFactory.prototype.open = () => { throw new DOMException('Denied', 'SecurityError') }`],
@@ -309,6 +376,34 @@ describe('when IndexedDB fails, syncing goes on and the app is told once', () =>
     const devtools = await context.newCDPSession(ada.page)
     await devtools.send('Storage.clearDataForOrigin', { origin, storageTypes: 'indexeddb' })
     await expectSyncing(server, ada)
+    await expectNextVisitHasCopy(ada)
+  })
+
+  test('refused once', async () => {
+    const { server, tab } = await setUp()
+    const ada = await tab(server, `indexedDB.open = () => { delete indexedDB.open; throw new Error('Not now') }`)
+    await expectSyncing(server, ada)
+    await expectNextVisitHasCopy(ada)
+  })
+
+  test('P6: too full to note the generation, and the saved draft enters no later room', async () => {
+    const { server, line, recreate, tab } = await setUp()
+    line.cut()
+    const ada = await tab(line)
+    await ada.until(() => room.saveStatus === 'saved')
+    await ada.type('draft')
+    await ada.run(() => {
+      IDBObjectStore.prototype.put = () => {
+        throw new DOMException('Full', 'QuotaExceededError')
+      }
+    })
+    line.restore()
+    await expectSyncing(server, ada)
+    await ada.close()
+    await recreate()
+    const next = await tab(line)
+    await next.textWhen('synced')
+    expect(await next.textWhen('saved')).toBe('')
   })
 
   test('in a newer format, which stays untouched', async () => {

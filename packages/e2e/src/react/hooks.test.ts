@@ -5,6 +5,7 @@ import { createElement } from 'react'
 import { renderToString } from 'react-dom/server'
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest'
 import { WebSocket } from 'ws'
+import { Stores } from '../../../react/src/stores.ts'
 import { withChromium } from '../browser/browser.ts'
 import { lineTo } from '../testing/harness.ts'
 import { App } from './testing/App.tsx'
@@ -188,6 +189,24 @@ test('logout under a mounted provider closes its room without a crash, and a rem
   await sees('shapes', 'a:0;b:0;')
   await expect.poll(sockets).toEqual({ opened: 2, open: 1 })
   expect(await complaints()).toEqual([])
+})
+
+test('a provider from before a logout does not leave the room of a later one', async () => {
+  const client = new SymphonyClient(server.url, { WebSocket })
+  const stores = new Stores(() => ({}))
+  const earlier = stores.hold(client, 'again', {})
+  await client.logout()
+  const later = stores.hold(client, 'again', {})
+  earlier.release()
+  await later.store.room.synced()
+  later.release()
+  await expect.poll(() => later.store.room.status).toBe('closed')
+})
+
+test('an error from the time of loading reaches a listener that was suspended, once', async () => {
+  const { page, sees } = await open()
+  await page.evaluate((url) => showWithoutIndexedDb(url), server.url)
+  await sees('late', 'offline_failed;')
 })
 
 test('misuse says what is wrong', async () => {

@@ -86,6 +86,14 @@ export function Status() {
   )
 }
 
+/** Mounts, and so listens, only once the room has loaded. */
+export function LateListener() {
+  const [codes, setCodes] = useState('')
+  useErrorListener(({ code }) => setCodes((earlier) => `${earlier}${code};`))
+  useShared(() => null)
+  return <p id="late">{codes}</p>
+}
+
 function Shapes() {
   rendered('shapes')
   const ids = useShared(({ shapes }) => Object.keys(shapes))

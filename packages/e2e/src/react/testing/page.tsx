@@ -1,7 +1,8 @@
 import { SymphonyClient } from '@symphony/client'
 import { StrictMode } from 'react'
 import { createRoot, hydrateRoot, type Root } from 'react-dom/client'
-import { App, type AppProps, Status } from './App.tsx'
+import { App, type AppProps, LateListener, Status } from './App.tsx'
+import { RoomProvider } from './room.ts'
 
 const sockets: WebSocket[] = []
 class CountedSocket extends WebSocket {
@@ -35,6 +36,19 @@ Object.assign(globalThis, {
       root ??= createRoot(container)
       root.render(tree)
     }
+  },
+  showWithoutIndexedDb(url: string) {
+    Object.defineProperty(window, 'indexedDB', { value: undefined })
+    createRoot(container).render(
+      <StrictMode>
+        <RoomProvider
+          client={new SymphonyClient(url, { offline: { user: 'ada' }, transport: 'websocket' })}
+          id="no-copy"
+        >
+          <LateListener />
+        </RoomProvider>
+      </StrictMode>,
+    )
   },
   showStray: () => createRoot(container, { onUncaughtError: console.error }).render(<Status />),
   logout: () => client.logout(),
