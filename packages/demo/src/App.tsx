@@ -1,7 +1,6 @@
 import type { SymphonyClient } from '@symphony/client'
 import { lazy, type ReactElement, Suspense } from 'react'
 import { Whiteboard } from './board/Whiteboard.tsx'
-import { useIsKept } from './offline/useIsKept.ts'
 import { People } from './people/People.tsx'
 import { useProfile } from './people/useProfile.ts'
 import { hooks } from './room.ts'
@@ -12,15 +11,14 @@ import { type View, Views } from './ui/Views.tsx'
 const TextEditor = lazy(async () => ({ default: (await import('./editor/TextEditor.tsx')).TextEditor }))
 
 export function App({ client, id, view }: { client: SymphonyClient; id: string; view: View }): ReactElement {
-  const isKept = useIsKept(client, id)
   return (
     <hooks.RoomProvider client={client} id={id}>
-      <Page view={view} isKept={isKept} />
+      <Page view={view} />
     </hooks.RoomProvider>
   )
 }
 
-function Page({ view, isKept }: { view: View; isKept: boolean }): ReactElement {
+function Page({ view }: { view: View }): ReactElement {
   const [profile, rename] = useProfile()
   // The header is there from the start, to say why a room does not load.
   const isLoaded = hooks.useIsLoaded()
@@ -29,7 +27,7 @@ function Page({ view, isKept }: { view: View; isKept: boolean }): ReactElement {
     <main>
       <Suspense>{isLoaded && (view === 'text' ? <TextEditor profile={profile} /> : <Whiteboard />)}</Suspense>
       <header className="top">
-        <RoomStatus isKept={isKept} />
+        <RoomStatus />
         <Views current={view} />
         <People self={profile} onRename={rename} />
       </header>

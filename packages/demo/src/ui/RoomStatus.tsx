@@ -7,10 +7,11 @@ type Tone = 'good' | 'busy' | 'bad'
 /** How this page stands with the server, and whether the browser keeps a copy. */
 type Link = { status: Status; saveStatus: SaveStatus; error: string | undefined; isKept: boolean }
 
-export function RoomStatus({ isKept }: { isKept: boolean }): ReactElement {
+export function RoomStatus(): ReactElement {
   const name = hooks.useRoom().getRoomId()
   const [lastError, setLastError] = useState<string>()
-  hooks.useErrorListener(({ message }) => setLastError(message))
+  const [isKept, setKept] = useState(true)
+  hooks.useErrorListener(({ code, message }) => (code === 'offline_failed' ? setKept(false) : setLastError(message)))
   const error = hooks.useClosedBy()?.message ?? lastError
   const link = { status: hooks.useStatus(), saveStatus: hooks.useSaveStatus(), error, isKept }
 
