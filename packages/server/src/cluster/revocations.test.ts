@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { DeleteItemCommand, ScanCommand } from '@aws-sdk/client-dynamodb'
 import { type Service, startMoto, startRedis, tcpProxy } from '@symphony/testkit'
+import pLimit from 'p-limit'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { ServiceError } from '../errors.ts'
 import { REVOCATION_LIFE_MS } from '../records.ts'
@@ -18,11 +19,19 @@ beforeAll(async () => {
 })
 afterAll(() => Promise.all([moto.stop(), redis.stop()]))
 
+/** moto checks a write's condition and then writes, with no lock between. DynamoDB does both at once. */
+const oneAtATime = pLimit(1)
+
 /** A server on lines that can break. */
 async function start(name: string) {
   const lines = { dynamodb: await tcpProxy(moto.port), redis: await tcpProxy(redis.port) }
   useAws(lines.dynamodb)
   const table = await openTable(name, true)
+  table.client.middlewareStack.add(
+    (next, { commandName }) =>
+      (args) =>
+        commandName === 'PutItemCommand' ? oneAtATime(() => next(args)) : next(args),
+  )
   const connection = await RedisConnection.open(`redis://127.0.0.1:${lines.redis.port}`, quiet)
   const services = { table, dynamodb: quietService('DynamoDB'), redis: connection, logger: quiet }
   const revocations = await ClusterRevocations.open(services, 100)

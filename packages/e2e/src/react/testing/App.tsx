@@ -87,11 +87,20 @@ export function Status() {
 }
 
 /** Mounts, and so listens, only once the room has loaded. */
-export function LateListener() {
+function LateListener() {
   const [codes, setCodes] = useState('')
   useErrorListener(({ code }) => setCodes((earlier) => `${earlier}${code};`))
   useShared(() => null)
   return <p id="late">{codes}</p>
+}
+
+/** Kept here: if the page's entry imported the hooks, a change to them would reload it. */
+export function LateApp({ client }: { client: SymphonyClient }) {
+  return (
+    <RoomProvider client={client} id="no-copy">
+      <LateListener />
+    </RoomProvider>
+  )
 }
 
 function Shapes() {

@@ -1,8 +1,7 @@
 import { SymphonyClient } from '@symphony/client'
 import { StrictMode } from 'react'
 import { createRoot, hydrateRoot, type Root } from 'react-dom/client'
-import { App, type AppProps, LateListener, Status } from './App.tsx'
-import { RoomProvider } from './room.ts'
+import { App, type AppProps, LateApp, Status } from './App.tsx'
 
 const sockets: WebSocket[] = []
 class CountedSocket extends WebSocket {
@@ -41,12 +40,7 @@ Object.assign(globalThis, {
     Object.defineProperty(window, 'indexedDB', { value: undefined })
     createRoot(container).render(
       <StrictMode>
-        <RoomProvider
-          client={new SymphonyClient(url, { offline: { user: 'ada' }, transport: 'websocket' })}
-          id="no-copy"
-        >
-          <LateListener />
-        </RoomProvider>
+        <LateApp client={new SymphonyClient(url, { offline: { user: 'ada' }, transport: 'websocket' })} />
       </StrictMode>,
     )
   },
