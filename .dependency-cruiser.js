@@ -1,0 +1,108 @@
+// The direction of imports, as `npm run lint:imports` checks it. Imports of types count too, unless a rule says otherwise.
+
+/** Each package may import those of the layers before its own. */
+const LAYERS = [
+  ['packages/protocol'],
+  ['packages/server', 'packages/client', 'packages/node'],
+  ['packages/react'],
+  ['packages/demo', 'dashboard', 'loadtest'],
+  ['packages/cli', 'infra'],
+]
+
+const inside = (folders) => `^(${folders.join('|')})/`
+const sourceOf = (folders) => `${inside(folders)}src/`
+const server = (...folders) => `^packages/server/src/(${folders.join('|')})/`
+
+const PACKAGES = LAYERS.flat()
+const TESTS = ['\\.test\\.tsx?$', '/testing/', inside(['packages/testkit', 'packages/e2e'])]
+const SOURCE = { path: sourceOf(PACKAGES), pathNot: TESTS }
+const PORTABLE = `${sourceOf(['packages/(protocol|client|react|demo)'])}|^dashboard/src/(ui|shared)/`
+const ROOM_LOGIC = { path: server('room', 'durability', 'document', 'content'), pathNot: TESTS }
+
+const rules = [
+  ...LAYERS.flatMap((layer, level) =>
+    layer.map((folder) => ({
+      name: 'layers',
+      comment: 'A package imports only those of earlier layers.',
+      from: { ...SOURCE, path: sourceOf([folder]) },
+      to: { path: inside(PACKAGES), pathNot: inside([folder, ...LAYERS.slice(0, level).flat()]) },
+    })),
+  ),
+  {
+    name: 'packages-by-name',
+    comment: 'Another package is imported by its name, not by a path into it.',
+    from: SOURCE,
+    to: { pathNot: '^$1/', dependencyTypes: ['local'] },
+  },
+  {
+    name: 'no-node-in-browsers',
+    comment: 'This code runs in browsers.',
+    from: { ...SOURCE, path: PORTABLE },
+    to: { dependencyTypes: ['core'] },
+  },
+  {
+    name: 'no-servers-in-browsers',
+    comment: 'This code runs in browsers, so it takes only types from a package that needs Node.',
+    from: { ...SOURCE, path: PORTABLE },
+    to: {
+      path: [inside(['packages/server', 'packages/node', 'dashboard/src/server']), 'node_modules/(ws|express)/'],
+      dependencyTypesNot: ['type-only'],
+    },
+  },
+  {
+    name: 'room-logic-libraries',
+    comment: 'Room logic meets the world through ports.ts, so that the simulation can run it. Its one library is Yjs.',
+    from: ROOM_LOGIC,
+    to: { path: 'node_modules/', pathNot: 'node_modules/yjs/' },
+  },
+  {
+    name: 'room-logic-io',
+    comment: 'Room logic opens no socket, file or thread.',
+    from: ROOM_LOGIC,
+    to: { dependencyTypes: ['core'], pathNot: '^(node:)?(buffer|crypto|util|vm|zlib)$' },
+  },
+  {
+    name: 'room-logic-adapters',
+    comment: 'Transports and stores import room logic. It does not reach them, not even through another file.',
+    from: ROOM_LOGIC,
+    to: {
+      path: [
+        server('api', 'cluster', 'embedded', 'http', 'polling', 'socket', 'webhooks'),
+        'node_modules/(ws|express|ioredis|pg|libsql|@aws-sdk)/',
+      ],
+      reachable: true,
+    },
+  },
+  {
+    name: 'no-test-helpers',
+    comment: 'What ships imports nothing that is there for tests.',
+    from: SOURCE,
+    to: { path: [...TESTS, 'node_modules/(vitest|fast-check)/'] },
+  },
+  {
+    name: 'no-cycles',
+    comment: 'In a cycle, what a file sees depends on which was loaded first. One through types is gone when it runs.',
+    // Shared types hold values, which may be shared types. These four use each other only inside functions.
+    from: { pathNot: '^packages/client/src/shared/(value|map|list|text)\\.ts$' },
+    to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
+  },
+  {
+    name: 'resolvable',
+    comment: 'An import that cannot be resolved would slip past the other rules.',
+    from: SOURCE,
+    to: { couldNotResolve: true },
+  },
+]
+
+export default {
+  forbidden: rules.map((rule) => ({ severity: 'error', ...rule })),
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    tsPreCompilationDeps: true,
+    skipAnalysisNotInRules: true,
+    enhancedResolveOptions: {
+      exportsFields: ['exports'],
+      conditionNames: ['symphony-source', 'import', 'node', 'default', 'types'],
+    },
+  },
+}

@@ -1,0 +1,46 @@
+// Finds unused files, exports and dependencies. Each exception names one use that knip cannot see.
+
+/** A style sheet, as the imports that it amounts to. */
+const css = (text) =>
+  Array.from(text.matchAll(/(?:@import |url\()"([^"]+)"/g), ([, name]) => `import '${name}'`).join('\n')
+
+export default {
+  compilers: { css },
+  // A type in the signature of an export belongs to that export.
+  ignoreExportsUsedInFile: { interface: true, type: true },
+  treatConfigHintsAsErrors: true,
+  workspaces: {
+    '.': {
+      // Run by the Dockerfile.
+      entry: ['docker/rds-ca.js'],
+      // `npm run cdk` runs it in infra, which has it.
+      ignoreBinaries: ['cdk'],
+    },
+    infra: { ignoreDependencies: ['aws-cdk'] },
+    // The report reads its files as text.
+    loadtest: { ignoreDependencies: ['uplot'] },
+    // Its built files are served.
+    'packages/cli': { ignoreDependencies: ['@symphony/demo'] },
+    // The build reads it as text.
+    'packages/demo': { entry: ['src/offline/service-worker.js'] },
+    'packages/e2e': {
+      // Loaded by the page beside it.
+      entry: ['src/react/testing/page.tsx'],
+      // For the code in docs/guides, which is built here.
+      ignoreDependencies: [
+        '@codemirror/view',
+        '@tiptap/core',
+        '@tiptap/extension-collaboration',
+        '@tiptap/extension-collaboration-caret',
+        '@tiptap/pm',
+        '@tiptap/starter-kit',
+        '@tiptap/y-tiptap',
+        'codemirror',
+        'y-codemirror.next',
+      ],
+    },
+    // These have no users outside the workspace.
+    'packages/protocol': { includeEntryExports: true },
+    'packages/testkit': { includeEntryExports: true },
+  },
+}
