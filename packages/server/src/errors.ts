@@ -36,6 +36,15 @@ export class Refusal extends Error {
   }
 }
 
+export function roomDeleted(): Refusal {
+  return new Refusal('room_deleted', 'the room was deleted')
+}
+
+/** What a client hears of an error that is not its doing. */
+export function serverFailed(): Refusal {
+  return new Refusal('unavailable', 'the server failed: try again')
+}
+
 /** The refusal that a client's own bytes caused, or null if the error is not the client's doing. */
 export function refusalFor(error: unknown): Refusal | null {
   if (error instanceof MalformedError) return new Refusal('malformed', `malformed message: ${error.message}`)

@@ -1,6 +1,6 @@
 import { restoringUpdate } from '../content/restore.ts'
-import { roomDeleted } from '../durability/keeper.ts'
 import { decodeSnapshot, encodeSnapshot } from '../durability/snapshot-format.ts'
+import { roomDeleted } from '../errors.ts'
 import type { Clock } from '../ports.ts'
 import type { Life, Page, PageQuery, VersionInfo, Versions } from '../records.ts'
 import type { Room } from '../room/room.ts'

@@ -3,8 +3,8 @@ import type { Context } from '../context.ts'
 import { KiB, MiB } from '../limits.ts'
 import type { Cancel } from '../ports.ts'
 import { totalBytes } from '../util/bytes.ts'
-import type { CopyListener } from './copy.ts'
 import { type Entry, News } from './entry-format.ts'
+import type { StoreListener } from './listener.ts'
 
 /** Past either, the room's clients are read no further until the stores have caught up. */
 const MAX_BYTES = 8 * MiB
@@ -27,7 +27,7 @@ export interface Batch extends Pick<Entry, 'number' | 'news' | 'updates'> {
 
 export interface BacklogOwner {
   append(batch: Batch): Promise<void>
-  readonly listener: Pick<CopyListener, 'stored' | 'wantsFlush'>
+  readonly listener: Pick<StoreListener, 'stored' | 'wantsFlush'>
   journalFailed(): void
   echoMissing(): void
 }
@@ -60,6 +60,10 @@ export class Backlog {
   /** Whether the other holders lack nothing. That this server joined is no news once it has left. */
   get isDelivered(): boolean {
     return this.#batches.every(({ updates, news }) => updates.length === 0 && !(news & News.snapshot))
+  }
+
+  get hasUnsaved(): boolean {
+    return this.stored < this.mark
   }
 
   get isFull(): boolean {

@@ -5,50 +5,56 @@ import { type Contents, EMPTY_UPDATE } from '../document/document.ts'
 import { ServiceError } from '../errors.ts'
 import type { JournalEntry } from '../ports.ts'
 import { decodeEntry, encodeEntry } from './entry-format.ts'
+import { outraced } from './keeper.ts'
 import { decodeSnapshot, encodeSnapshot, type Snapshot } from './snapshot-format.ts'
 
 const WRITE_TRIES = 8
 /** About half a minute in all. By then every holder has compared the snapshot for itself. */
 const ANNOUNCE_TRIES = 25
 
-/** Replaces the stored snapshot with what `next` makes of it, unless that is null. Gives what is then stored. */
+async function read({ snapshots }: Context, room: string): Promise<{ snapshot: Snapshot; version: string } | null> {
+  const stored = await snapshots.read(room, null)
+  return stored && stored !== 'unchanged' ? { snapshot: decodeSnapshot(stored.bytes), version: stored.version } : null
+}
+
+/** Replaces the stored snapshot with what `next` makes of it, and gives that. Null leaves it as it is. */
 async function replace(
-  { snapshots }: Context,
+  context: Context,
   room: string,
   next: (stored: Snapshot | null) => Snapshot | null,
-): Promise<{ snapshot: Snapshot | null; written: boolean }> {
+): Promise<Snapshot | null> {
   for (let tries = 0; tries < WRITE_TRIES; tries++) {
-    const found = await snapshots.read(room, null)
-    const stored = found === 'unchanged' ? null : found
-    const snapshot = stored && decodeSnapshot(stored.bytes)
-    const replacement = next(snapshot)
-    if (!replacement) return { snapshot, written: false }
-    const version = await snapshots.write(room, encodeSnapshot(replacement), stored?.version ?? null)
-    if (version !== null) return { snapshot: replacement, written: true }
+    const stored = await read(context, room)
+    const replacement = next(stored?.snapshot ?? null)
+    if (!replacement) return null
+    const version = await context.snapshots.write(room, encodeSnapshot(replacement), stored?.version ?? null)
+    if (version !== null) return replacement
   }
-  throw new ServiceError('other servers kept writing the snapshot first')
+  throw outraced()
 }
 
 /** The generation that the store has for the room. */
 export async function storedGeneration(context: Context, room: string): Promise<number> {
-  return (await replace(context, room, () => null)).snapshot?.generation ?? 0
+  return (await read(context, room))?.snapshot.generation ?? 0
 }
 
 /** Ends that generation of the room. False if it had ended already. */
 export async function bury(context: Context, room: string, generation: number): Promise<boolean> {
   const empty = { createdAt: 0, updatedAt: 0, state: EMPTY_UPDATE, parked: [] }
   const tombstone = { ...empty, generation: generation + 1, deleted: true }
-  return (await replace(context, room, (stored) => ((stored?.generation ?? 0) > generation ? null : tombstone))).written
+  return (
+    (await replace(context, room, (stored) => ((stored?.generation ?? 0) > generation ? null : tombstone))) !== null
+  )
 }
 
 /** Gives a deleted room its next life, and tells its generation. Null if someone else was first. */
 export async function revive(context: Context, room: string, contents: Contents): Promise<number | null> {
   const now = context.clock.date()
   const dates = { createdAt: now, updatedAt: now }
-  const { snapshot, written } = await replace(context, room, (stored) =>
+  const snapshot = await replace(context, room, (stored) =>
     stored?.deleted ? { ...contents, ...dates, generation: stored.generation, deleted: false } : null,
   )
-  if (!snapshot || !written) return null
+  if (!snapshot) return null
   const { generation } = snapshot
   context.events.emit('checkpointed', { room, generation, ...dates, sizeBytes: contents.state.length })
   return generation

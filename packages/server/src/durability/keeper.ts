@@ -1,15 +1,15 @@
 import type { Context } from '../context.ts'
 import type { Contents, GuardedDocument } from '../document/document.ts'
 import { lacking } from '../document/lacking.ts'
-import { messageOf, Refusal, ServiceError, UnreadableError } from '../errors.ts'
+import { messageOf, roomDeleted, ServiceError, UnreadableError } from '../errors.ts'
 import type { Standing } from './handover-format.ts'
 import { decodeSnapshot, encodeSnapshot, type Snapshot } from './snapshot-format.ts'
 
 /** Each lost race merges the winner's snapshot, so only a very busy room loses this many in a row. */
 const WRITE_TRIES = 5
 
-export function roomDeleted(): Refusal {
-  return new Refusal('room_deleted', 'the room was deleted')
+export function outraced(): ServiceError {
+  return new ServiceError('other servers kept writing the snapshot first')
 }
 
 type Held = Pick<GuardedDocument<unknown>, 'doc' | 'parked' | 'contents' | 'mergeContents' | 'isEmpty' | 'sizeBytes'>
@@ -93,7 +93,7 @@ export class SnapshotKeeper {
       }
       rival = await this.read()
     }
-    throw new ServiceError('other servers kept writing the snapshot first')
+    throw outraced()
   }
 
   /** Gives the room its first content, unless it has some. Of many racing creators, exactly one gets true. */
@@ -103,7 +103,7 @@ export class SnapshotKeeper {
       if (await this.#write(contents, null, () => this.#document.mergeContents(contents))) return true
       await this.compare()
     }
-    throw new ServiceError('other servers kept writing the snapshot first')
+    throw outraced()
   }
 
   async #write(contents: Contents, expected: string | null, written?: () => void): Promise<boolean> {

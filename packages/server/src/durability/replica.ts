@@ -8,28 +8,28 @@ import { totalBytes } from '../util/bytes.ts'
 import { Coalesced } from '../util/coalesced.ts'
 import { askPeers } from './ask-peers.ts'
 import { Backlog, type BacklogOwner, type Batch } from './backlog.ts'
-import type { Copy, CopyListener } from './copy.ts'
 import { encodeEntry, News } from './entry-format.ts'
-import { Following } from './following.ts'
+import { Following, type FollowingOwner } from './following.ts'
 import { encodeHandover, type Handover } from './handover-format.ts'
 import { SnapshotKeeper } from './keeper.ts'
+import type { StoreListener } from './listener.ts'
 import { Schedule } from './schedule.ts'
 
 /** How long a client waits for the stores to confirm that a room in memory is current. */
 const REFRESH_MS = 1000
 
-export interface ReplicaListener<Sender> extends DocumentListener<Sender>, CopyListener {}
+export interface ReplicaListener<Sender> extends DocumentListener<Sender>, StoreListener {}
 
 /** One server's copy of a room's document, from its opening to its closing, and when it is stored. */
-export class Replica<Sender> implements Copy, BacklogOwner {
+export class Replica<Sender> implements FollowingOwner, BacklogOwner {
   readonly room: string
   readonly author: string
-  readonly listener: CopyListener
+  readonly listener: StoreListener
   readonly document: GuardedDocument<Sender>
   readonly backlog: Backlog
   readonly keeper: SnapshotKeeper
   readonly schedule: Schedule
-  state: Copy['state'] = 'opening'
+  state: FollowingOwner['state'] = 'opening'
   readonly #context: Context
   readonly #following: Following
   readonly #compare = new Coalesced(() => this.#mergeSnapshot())
@@ -173,11 +173,11 @@ export class Replica<Sender> implements Copy, BacklogOwner {
     this.#following.interrupted()
   }
 
-  // Copy
+  // FollowingOwner
 
   journalFailed(): void {
     if (this.exists) this.#register()
-    if (this.backlog.stored < this.backlog.mark) this.checkpointSoon()
+    if (this.backlog.hasUnsaved) this.checkpointSoon()
   }
 
   noteChange(bytes: number): void {

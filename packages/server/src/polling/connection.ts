@@ -1,7 +1,6 @@
 import {
   ByteQueue,
   CloseCode,
-  encodeAwareness,
   MAX_BATCH_BYTES,
   type PollReply,
   type PollRequest,
@@ -10,7 +9,7 @@ import {
 } from '@symphony/protocol'
 import type { Context } from '../context.ts'
 import type { Cancel, Connection, ConnectionListener } from '../ports.ts'
-import { Packet } from '../room/packet.ts'
+import { KEEPALIVE, type Packet } from '../room/packet.ts'
 
 /** With no request waiting here and no new one. */
 const DEAD_AFTER_BEATS = 3
@@ -21,7 +20,6 @@ const MAX_PIECES = 256
 const VANISHED = 1006
 
 const NOTHING = new Uint8Array(0)
-const KEEPALIVE = [Packet.of({ type: 'awareness', update: encodeAwareness([]) })]
 
 export type Answer = (reply: PollReply) => void
 
@@ -112,7 +110,7 @@ export class PollingConnection implements Connection {
     }
     this.#answerSend()
     if (this.#sentSinceBeat) this.#sentSinceBeat = false
-    else this.send(KEEPALIVE)
+    else this.send([KEEPALIVE])
   }
 
   destroy(code: number = VANISHED): void {

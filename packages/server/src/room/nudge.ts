@@ -1,5 +1,5 @@
-import { type AwarenessEntry, encodeAwareness } from '@symphony/protocol'
-import { Packet } from './packet.ts'
+import type { AwarenessEntry } from '@symphony/protocol'
+import { awarenessMessage, Packet } from './packet.ts'
 import { GONE } from './presence-state.ts'
 
 /**
@@ -7,5 +7,5 @@ import { GONE } from './presence-state.ts'
  * a reconnect made them forget that state. Only a state's owner may raise its clock, and does so when told that it left.
  */
 export function nudge({ clientId, clock }: AwarenessEntry): Packet {
-  return Packet.of({ type: 'awareness', update: encodeAwareness([{ clientId, clock, state: GONE }]) })
+  return new Packet([awarenessMessage([{ clientId, clock, state: GONE }])])
 }

@@ -1,7 +1,7 @@
-import { encodeAwareness, encodeServerMessage } from '@symphony/protocol'
+import { encodeServerMessage } from '@symphony/protocol'
 import * as Y from 'yjs'
 import type { Member } from './member.ts'
-import { Packet } from './packet.ts'
+import { awarenessMessage, Packet } from './packet.ts'
 import type { Seat } from './presence.ts'
 
 /** From this many receivers on, merging a tick's updates costs less than it saves. */
@@ -48,9 +48,7 @@ export class Outbox {
     const editor = this.#soleEditor
     const mover = soleMember(seats)
     const edits = this.#takeEdits(members.size)
-    const presence = seats.length
-      ? [encodeServerMessage({ type: 'awareness', update: encodeAwareness(seats) })]
-      : NOTHING
+    const presence = seats.length ? [awarenessMessage(seats)] : NOTHING
     const { events } = this
     if (events.length > 0) this.events = []
     const allEvents = events.length > 0 ? new Packet(events.map((event) => event.message)) : null

@@ -1,4 +1,4 @@
-import { encodeServerMessage } from '@symphony/protocol'
+import { type AwarenessEntry, encodeAwareness, encodeServerMessage } from '@symphony/protocol'
 import { KiB } from '../limits.ts'
 import { totalBytes } from '../util/bytes.ts'
 
@@ -13,6 +13,10 @@ function cut(message: Uint8Array): Uint8Array[] {
     parts.push(encodeServerMessage({ type: 'part', last: at + PART_BYTES >= message.length, bytes }))
   }
   return parts
+}
+
+export function awarenessMessage(entries: readonly AwarenessEntry[]): Uint8Array {
+  return encodeServerMessage({ type: 'awareness', update: encodeAwareness(entries) })
 }
 
 /** Messages that travel together, to one connection or to many. */
@@ -41,3 +45,6 @@ export class Packet {
     return this.#inParts
   }
 }
+
+/** Stock clients count only messages as signs of life, not pings. */
+export const KEEPALIVE: Packet = new Packet([awarenessMessage([])])

@@ -76,7 +76,7 @@ export class Registry {
     this.#isSettling = true
     for (this.#upkeep(); this.#slots.size > 0 && clock.now() < deadline; this.#upkeep())
       await sleep(clock, SETTLE_POLL_MS)
-    const unsaved = [...this.loaded()].filter(({ replica: { backlog } }) => backlog.stored < backlog.mark)
+    const unsaved = [...this.loaded()].filter(({ replica }) => replica.backlog.hasUnsaved)
     this.stop()
     if (unsaved.length > 0) throw new Error(`edits to ${unsaved.length} rooms could not be stored`)
   }

@@ -1,30 +1,20 @@
-import { type AwarenessEntry, encodeAwareness, encodeServerMessage, type RelayedEvent } from '@symphony/protocol'
+import { type AwarenessEntry, encodeServerMessage, type RelayedEvent } from '@symphony/protocol'
 import * as Y from 'yjs'
 import type { Context } from '../context.ts'
 import { checkInitialContent } from '../document/initial.ts'
 import { Replica, type ReplicaListener } from '../durability/replica.ts'
 import { Refusal } from '../errors.ts'
 import { Company } from './company.ts'
+import { type Audience, Delivery } from './delivery.ts'
 import { FirstSync } from './first-sync.ts'
-import { Load } from './load.ts'
 import type { Member } from './member.ts'
 import { nudge } from './nudge.ts'
-import { Outbox } from './outbox.ts'
-import { Packet } from './packet.ts'
+import { awarenessMessage, Packet } from './packet.ts'
 import { Presence, type Seat } from './presence.ts'
 import { Receipts } from './receipts.ts'
-import { type Flushable, MAX_TICK_MS } from './ticker.ts'
-
-/** The longest that output waits, when the room or its server is at full load. Edits wait a tick, and longer in a crowd. */
-const EDIT_WAIT_MS_PER_MEMBER = 0.08
-const LONGEST_EDIT_WAIT_MS = 40
-/** Presence is most of the traffic and only its latest state matters, so it waits longer, or leaves with an edit. */
-const PRESENCE_WAIT_MS = 110
-/** What the presence budget held back. */
-const HELD_BACK_MS = 25
 
 /** Joins a room's members to its replica: what one sends goes to the others and to the stores. */
-export class Room implements ReplicaListener<Member>, Flushable {
+export class Room implements ReplicaListener<Member>, Audience {
   readonly name: string
   readonly replica: Replica<Member>
   readonly members: Set<Member> = new Set()
@@ -33,12 +23,9 @@ export class Room implements ReplicaListener<Member>, Flushable {
   readonly #context: Context
   readonly #presence: Presence
   readonly #company: Company
-  readonly #load: Load
-  readonly #outbox = new Outbox()
+  readonly #delivery: Delivery
   readonly #receipts = new Receipts()
   readonly #firstSync = new FirstSync()
-  #outputDueAt = Number.POSITIVE_INFINITY
-  #presenceWaits = false
   #nudgeOwed = false
 
   constructor(context: Context, name: string) {
@@ -46,8 +33,8 @@ export class Room implements ReplicaListener<Member>, Flushable {
     this.#context = context
     this.replica = new Replica(context, name, this)
     this.#presence = new Presence(context.clock)
-    this.#load = new Load(context.ticker.load)
     this.#company = new Company(context, name, this.replica.author)
+    this.#delivery = new Delivery(context, this, this.#presence, this.#company)
   }
 
   /** Whether edits have to wait, for the stores or after too many bad updates. */
@@ -80,8 +67,8 @@ export class Room implements ReplicaListener<Member>, Flushable {
     const step1 = encodeServerMessage({ type: 'step1', stateVector: Y.encodeStateVector(this.replica.document.doc) })
     const present = this.present()
     this.members.add(member)
-    if (this.#company.isPresent) this.#schedule(PRESENCE_WAIT_MS, 0)
-    return new Packet(present.length > 0 ? [step1, this.#awareness(present)] : [step1])
+    if (this.#company.isPresent) this.#delivery.tellSoon()
+    return new Packet(present.length > 0 ? [step1, awarenessMessage(present)] : [step1])
   }
 
   leave(member: Member): void {
@@ -93,7 +80,7 @@ export class Room implements ReplicaListener<Member>, Flushable {
   /** Takes a member's presence away, until it sends it again. */
   hide(member: Member): void {
     this.#presence.remove(member)
-    if (this.#presence.hasChanges || this.#company.isPresent) this.#schedule(PRESENCE_WAIT_MS)
+    if (this.#presence.hasChanges || this.#company.isPresent) this.#delivery.presenceChanged()
   }
 
   sync(stateVector: Uint8Array): Packet {
@@ -101,7 +88,7 @@ export class Room implements ReplicaListener<Member>, Flushable {
   }
 
   everyone(): Packet {
-    return new Packet([this.#awareness(this.present())])
+    return new Packet([awarenessMessage(this.present())])
   }
 
   /** `count` is the message's number among its sender's edits. @throws Refusal or MalformedError */
@@ -113,7 +100,7 @@ export class Room implements ReplicaListener<Member>, Flushable {
   }
 
   updatePresence(member: Member, entry: AwarenessEntry): void {
-    if (this.#presence.update(member, entry)) this.#schedule(PRESENCE_WAIT_MS)
+    if (this.#presence.update(member, entry)) this.#delivery.presenceChanged()
   }
 
   /** A stock client's first presence. If it is back after a drop, it and the others all need newer clocks. */
@@ -124,8 +111,7 @@ export class Room implements ReplicaListener<Member>, Flushable {
   }
 
   broadcast(event: Omit<RelayedEvent, 'type'>, sender: Member | null): void {
-    this.#outbox.events.push({ message: encodeServerMessage({ type: 'event', ...event }), sender, isLocal: true })
-    this.#schedule(this.#editWaitMs)
+    this.#delivery.addEvents([{ message: encodeServerMessage({ type: 'event', ...event }), sender, isLocal: true }])
   }
 
   flush(dueBy: number): void {
@@ -133,12 +119,7 @@ export class Room implements ReplicaListener<Member>, Flushable {
     try {
       const { backlog } = this.replica
       backlog.send()
-      const saved = this.#receipts.settle(backlog.mark, backlog.stored)
-      if (this.#outputDueAt <= dueBy) this.#deliver(saved)
-      else {
-        for (const [member, count] of saved ?? []) member.send([Packet.of({ type: 'saved', count })])
-        if (Number.isFinite(this.#outputDueAt)) this.#context.ticker.schedule(this, this.#outputDueAt)
-      }
+      this.#delivery.flush(dueBy, this.#receipts.settle(backlog.mark, backlog.stored))
     } catch (error) {
       this.broken(error)
     }
@@ -152,7 +133,7 @@ export class Room implements ReplicaListener<Member>, Flushable {
       this.#presence.expire(now)
       if (this.#nudgeOwed) for (const seat of this.present()) seat.member?.send([nudge(seat)])
       this.#nudgeOwed = false
-      if (this.#presence.hasChanges || this.#company.isRepeatDue(now)) this.#schedule(PRESENCE_WAIT_MS, 0)
+      if (this.#presence.hasChanges || this.#company.isRepeatDue(now)) this.#delivery.tellSoon()
     } catch (error) {
       this.broken(error)
     }
@@ -168,9 +149,7 @@ export class Room implements ReplicaListener<Member>, Flushable {
   // ReplicaListener
 
   changed(update: Uint8Array, sender: Member | null): void {
-    if (this.members.size === (sender && this.members.has(sender) ? 1 : 0)) return
-    this.#outbox.addUpdate(update, sender)
-    this.#schedule(this.#editWaitMs)
+    this.#delivery.addUpdate(update, sender)
   }
 
   dropped(sender: Member | null, refusal: Refusal): void {
@@ -189,74 +168,28 @@ export class Room implements ReplicaListener<Member>, Flushable {
   }
 
   wantsFlush(): void {
-    const { ticker, clock } = this.#context
-    ticker.schedule(this, this.#load.level > 0 ? clock.now() + this.#load.level * MAX_TICK_MS : 0)
+    this.#delivery.tick()
   }
 
   signal(message: Uint8Array): void {
     const signal = this.#company.receive(message)
     if (!signal) return
     for (const entry of signal.presence) this.#presence.updateRemote(entry)
-    for (const event of signal.events) this.#outbox.events.push({ message: event, sender: null, isLocal: false })
-    // Another server's presence has waited there already.
-    this.#schedule(signal.events.length > 0 ? this.#editWaitMs : PRESENCE_WAIT_MS / 2)
+    if (signal.events.length === 0) this.#delivery.presenceChanged(true)
+    else this.#delivery.addEvents(signal.events.map((message) => ({ message, sender: null, isLocal: false })))
   }
 
   joined(): void {
     this.#company.joined()
-    this.#schedule(0, 0)
+    this.#delivery.tellAtOnce()
   }
 
   counted(followers: number, askedAt: number): void {
     this.#company.counted(followers, askedAt)
-    if (this.#company.isRepeatDue(askedAt)) this.#schedule(0, 0)
+    if (this.#company.isRepeatDue(askedAt)) this.#delivery.tellAtOnce()
   }
 
   superseded(refusal: Refusal): void {
     this.close(refusal)
-  }
-
-  get #editWaitMs(): number {
-    return Math.min(LONGEST_EDIT_WAIT_MS, Math.max(MAX_TICK_MS, EDIT_WAIT_MS_PER_MEMBER * this.members.size))
-  }
-
-  #schedule(longestWaitMs: number, writes = Math.max(1, this.members.size - 1)): void {
-    const { ticker, clock } = this.#context
-    const now = clock.now()
-    const at = now + this.#load.add(writes, now) * longestWaitMs
-    if (at >= this.#outputDueAt) return
-    this.#outputDueAt = at
-    ticker.schedule(this, at)
-  }
-
-  #deliver(saved: Map<Member, number> | null): void {
-    this.#outputDueAt = Number.POSITIVE_INFINITY
-    const seats = this.#presence.takeChanges(this.members.size)
-    if (this.#company.isPresent) this.#tellCompany(seats)
-    this.#outbox.deliver(this.members, seats, saved)
-    if (this.#presence.hasChanges) this.#flushPresenceLater()
-  }
-
-  #awareness(seats: readonly Seat[]): Uint8Array {
-    return encodeServerMessage({ type: 'awareness', update: encodeAwareness(seats) })
-  }
-
-  #tellCompany(changed: Seat[]): void {
-    const repeats = this.#company.isRepeatDue(this.#context.clock.now())
-    const seats = repeats ? [...new Set([...changed, ...this.present()])] : changed
-    const events = this.#outbox.events.filter((event) => event.isLocal).map((event) => event.message)
-    this.#company.send(
-      { connections: this.members.size, presence: seats.filter((seat) => seat.isLocal), events },
-      repeats,
-    )
-  }
-
-  #flushPresenceLater(): void {
-    if (this.#presenceWaits) return
-    this.#presenceWaits = true
-    this.#context.clock.after(HELD_BACK_MS, () => {
-      this.#presenceWaits = false
-      if (!this.closedBy) this.#schedule(0, 0)
-    })
   }
 }

@@ -3,7 +3,7 @@ import { type Grant, OPEN_GRANT } from '../access/gate.ts'
 import { renew } from '../access/renewal.ts'
 import type { Bearer } from '../access/watch.ts'
 import type { Context } from '../context.ts'
-import { Refusal, refusalFor } from '../errors.ts'
+import { Refusal, refusalFor, serverFailed } from '../errors.ts'
 import type { Cancel, Connection } from '../ports.ts'
 import { Dialogue, type Speaker } from './dialogue.ts'
 import type { Admission, Hub, Newcomer } from './hub.ts'
@@ -185,7 +185,7 @@ export class Session implements Speaker, Bearer, Newcomer, Consumer {
   #fail(error: unknown): void {
     const refusal = refusalFor(error)
     if (!refusal) this.#context.events.emit('failed', this.roomName, error)
-    this.refuse(refusal ?? new Refusal('unavailable', 'the server failed: try again'))
+    this.refuse(refusal ?? serverFailed())
   }
 
   #end(): void {

@@ -1,10 +1,10 @@
 import type { Socket } from 'node:net'
-import { CloseCode, encodeAwareness, MAX_CLOSE_REASON_BYTES } from '@symphony/protocol'
+import { CloseCode, MAX_CLOSE_REASON_BYTES } from '@symphony/protocol'
 import { type RawData, WebSocket } from 'ws'
 import type { Context } from '../context.ts'
 import { KiB } from '../limits.ts'
 import type { Connection, ConnectionListener } from '../ports.ts'
-import { Packet } from '../room/packet.ts'
+import { KEEPALIVE, type Packet } from '../room/packet.ts'
 import { framesOf } from './framing.ts'
 
 const MESSAGE_TOO_BIG = 1009
@@ -19,10 +19,9 @@ const LONGEST_GRACE_MS = 600_000
 /** Follows a large write. Its pong shows that all of it has arrived. */
 const ARRIVAL_PING = Uint8Array.of(0x89, 1, 0x41)
 
-/** Stock clients count only messages as signs of life, not pings. */
-const KEEPALIVE = framesOf(Packet.of({ type: 'awareness', update: encodeAwareness([]) }))
+const KEEPALIVE_FRAME = framesOf(KEEPALIVE)
 const PING = Uint8Array.of(0x89, 0)
-const KEEPALIVE_AND_PING = Buffer.concat([KEEPALIVE, PING])
+const KEEPALIVE_AND_PING = Buffer.concat([KEEPALIVE_FRAME, PING])
 
 function clip(reason: string): string {
   const { read } = new TextEncoder().encodeInto(reason, new Uint8Array(MAX_CLOSE_REASON_BYTES))
@@ -103,7 +102,7 @@ export class SocketConnection implements Connection {
 
   /** Shows the SDK at once that the line carries messages, however long its room takes to load. */
   showLife(): void {
-    this.#tcp.write(KEEPALIVE)
+    this.#tcp.write(KEEPALIVE_FRAME)
   }
 
   pause(): void {
@@ -135,7 +134,7 @@ export class SocketConnection implements Connection {
     const isQuiet = !this.#sentSinceBeat
     this.#sentSinceBeat = isQuiet
     if (this.#silentBeats >= PING_AFTER_BEATS) this.#tcp.write(isQuiet ? KEEPALIVE_AND_PING : PING)
-    else if (isQuiet) this.#tcp.write(KEEPALIVE)
+    else if (isQuiet) this.#tcp.write(KEEPALIVE_FRAME)
   }
 
   received(data: Buffer, isBinary: boolean): void {

@@ -2,7 +2,7 @@ import { type IncomingMessage, STATUS_CODES } from 'node:http'
 import type { Socket } from 'node:net'
 import { decodeRoomName, SUBPROTOCOL } from '@symphony/protocol'
 import { WebSocketServer } from 'ws'
-import { Refusal } from '../errors.ts'
+import { Refusal, serverFailed } from '../errors.ts'
 import { PROBLEM_TYPE, type Problem, problemOf } from '../http/problem.ts'
 import type { ConnectionListener } from '../ports.ts'
 import type { Hub } from '../room/hub.ts'
@@ -85,7 +85,7 @@ export class SocketServer {
       const isRefusal = error instanceof Refusal
       if (isRefusal) this.#hub.context.events.emit('refused', name, error)
       else this.#hub.context.events.emit('failed', name, error)
-      turnAway(socket, problemOf(isRefusal ? error : new Refusal('unavailable', 'the server failed: try again')))
+      turnAway(socket, problemOf(isRefusal ? error : serverFailed()))
     }
   }
 
