@@ -16,7 +16,8 @@ export function run(command, args, options = {}) {
 }
 
 export function pnpm(...args) {
-  run('npm', ['exec', '--yes', `--package=${PNPM}`, '--', 'pnpm', ...args])
+  const env = { ...process.env, SYMPHONY_IN_PNPM: 'true' }
+  run('npm', ['exec', '--yes', `--package=${PNPM}`, '--', 'pnpm', ...args], { env })
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) pnpm(...process.argv.slice(2))
