@@ -6,6 +6,7 @@ import type { Context } from '../context.ts'
 import { Refusal, refusalFor, roomDeleted } from '../errors.ts'
 import type { Cancel, Connection, ConnectionListener } from '../ports.ts'
 import { type Hold, Registry } from './registry.ts'
+import type { Room } from './room.ts'
 import { Session } from './session.ts'
 import { startSweeping } from './sweep.ts'
 
@@ -75,9 +76,7 @@ export class Hub {
       const lapse = this.gate.lapseOf(grant, name)
       if (lapse) throw lapse
       if (generation !== null && generation < room.replica.generation) throw roomDeleted()
-      if (generation !== null && generation > room.replica.generation) {
-        throw new Refusal('unavailable', 'this server has an older generation of the room')
-      }
+      if (generation !== null && generation > room.replica.generation) throw await laterGeneration(room)
       if (initial && grant.access === 'write') await room.create(initial)
       if (this.isDraining) throw restarting()
       return { room, grant, release }
@@ -169,6 +168,13 @@ export class Hub {
       `the server is at its limit of ${this.context.limits.serverConnections} connections`,
     )
   }
+}
+
+/** Either this server has missed a deletion, or the store was emptied or put back and that generation is gone for good. */
+async function laterGeneration({ replica }: Room): Promise<Refusal> {
+  return (await replica.compareSnapshot())
+    ? new Refusal('room_deleted', 'this copy is of a later generation than the stored room')
+    : new Refusal('unavailable', 'this server has an older generation of the room')
 }
 
 function restarting(): Refusal {

@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import * as Y from 'yjs'
+import { EMPTY_UPDATE } from '../document/document.ts'
+import { bury, revive } from '../durability/generations.ts'
 import { bench } from '../testing/bench.ts'
 
 /** A server whose store already has a room with this text. */
@@ -64,6 +66,35 @@ describe('loading', () => {
     expect((await server.join()).closed).toEqual({ code: 1013, reason: expect.stringContaining('checksum') })
     await server.clock.advance(120_000)
     expect([server.journal.entries('room').length, server.snapshots.rooms.size]).toEqual([1, 0])
+  })
+
+  test('P6: a copy of a generation that the store has lost is refused for good, and not merged', async () => {
+    const server = await withStored('restored')
+    const client = server.connect('room', { generation: 2 })
+    client.type('of another life')
+    await server.clock.advance(50)
+    expect(client.closed).toEqual({ code: 4410, reason: expect.stringContaining('later generation') })
+    expect([client.received, (await server.join()).text]).toEqual([[], 'restored'])
+  })
+
+  test('while the store cannot say that it has lost that generation, the copy is told to retry', async () => {
+    const server = await withStored('stale')
+    await server.join()
+    server.faults.readSnapshot = 'fail'
+    expect((await server.join('room', { generation: 1 })).closed.code).toBe(1013)
+  })
+
+  test('a server that has missed a generation tells its copies to retry, and then lets them in', async () => {
+    const server = await withStored('old')
+    const holder = await server.join()
+    const { context } = server.hub
+    const next = bury(context, 'room', 0).then(() => revive(context, 'room', { state: EMPTY_UPDATE, parked: [] }))
+    await server.clock.advance(50)
+    expect(await next).toBe(1)
+
+    expect((await server.join('room', { generation: 1 })).closed.code).toBe(1013)
+    expect(holder.closed.code).toBe(4410)
+    expect(await server.join('room', { generation: 1 })).toMatchObject({ closed: null, synced: true, text: '' })
   })
 
   test('connecting stores nothing', async () => {
