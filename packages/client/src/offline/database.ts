@@ -102,7 +102,9 @@ export class Database {
     const request = indexedDB.open(this.#name, FORMAT)
     this.#tabs()
     request.onupgradeneeded = () => request.result.createObjectStore(STORE)
-    const database = await result(request)
+    const database = await result(request).catch((error) => {
+      throw error?.name === 'VersionError' ? 'A newer release of the SDK wrote it.' : error
+    })
     // This tab must not hold up an erasure.
     database.onversionchange = database.onclose = () => {
       database.close()

@@ -3,6 +3,7 @@ import { crc32 } from 'node:zlib'
 import { MalformedError, pack, Reader } from '@symphony/protocol'
 import { UnreadableError } from '../errors.ts'
 import { blockList, readBlockList } from '../util/bytes.ts'
+import { refuseNewer } from './newer-format.ts'
 
 export const ENTRY_FORMAT = 1
 
@@ -45,9 +46,8 @@ function checkedBody(payload: Uint8Array): Uint8Array {
   const reader = new Reader(payload)
   try {
     const format = reader.uint()
-    if (format !== ENTRY_FORMAT) {
-      throw new UnreadableError(`a journal entry has format ${format}, and this release reads ${ENTRY_FORMAT}: upgrade`)
-    }
+    if (format === 0) throw new MalformedError('its header is wrong')
+    refuseNewer('a journal entry', format, ENTRY_FORMAT)
     const checksum = reader.uint()
     const body = reader.block()
     if (crc32(body) !== checksum) throw new MalformedError('its checksum is wrong')

@@ -1,10 +1,19 @@
 import { pack, Reader } from '@symphony/protocol'
 import type { Contents } from '../document/document.ts'
-import { UnreadableError } from '../errors.ts'
 import type { JournalId } from '../ports.ts'
 import { blockList, readBlockList } from '../util/bytes.ts'
+import { ENTRY_FORMAT } from './entry-format.ts'
+import { refuseNewer } from './newer-format.ts'
+import { SNAPSHOT_FORMAT } from './snapshot-format.ts'
 
 const HANDOVER_FORMAT = 1
+
+/** The receiver goes on to replace the snapshot and trim the journal without reading them, so it must know their formats. */
+const FORMATS = [
+  ["a peer's handover", HANDOVER_FORMAT],
+  ["a peer's snapshot", SNAPSHOT_FORMAT],
+  ["a peer's journal", ENTRY_FORMAT],
+] as const
 
 /** Where a holder stands with the stored snapshot. */
 export interface Standing {
@@ -27,12 +36,14 @@ export interface Handover extends Contents, Standing {
 export function encodeHandover(handover: Handover): Uint8Array {
   const { generation, createdAt, updatedAt, snapshotVersion, changed, cursor, state, parked, unseen } = handover
   const standing = [generation, createdAt, updatedAt, snapshotVersion ?? '', changed ? 1 : 0]
-  return pack([HANDOVER_FORMAT, ...standing, cursor ?? '', state, ...blockList(parked), ...blockList(unseen)])
+  const formats = FORMATS.map(([, format]) => format)
+  return pack([...formats, ...standing, cursor ?? '', state, ...blockList(parked), ...blockList(unseen)])
 }
 
+/** @throws NewerFormatError or MalformedError */
 export function decodeHandover(bytes: Uint8Array): Handover {
   const reader = new Reader(bytes)
-  if (reader.uint() !== HANDOVER_FORMAT) throw new UnreadableError('a peer runs a release with another format')
+  for (const [what, known] of FORMATS) refuseNewer(what, reader.uint(), known)
   return {
     generation: reader.uint(),
     createdAt: reader.uint(),

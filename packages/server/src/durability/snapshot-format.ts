@@ -4,6 +4,7 @@ import { pack, Reader } from '@symphony/protocol'
 import type { Contents } from '../document/document.ts'
 import { UnreadableError } from '../errors.ts'
 import { asBuffer, blockList, readBlockList } from '../util/bytes.ts'
+import { refuseNewer } from './newer-format.ts'
 
 export const SNAPSHOT_FORMAT = 1
 
@@ -35,9 +36,7 @@ export function decodeSnapshot(stored: Uint8Array): Snapshot {
   if (!format || !bytes.subarray(0, MAGIC.length).equals(MAGIC)) {
     throw new UnreadableError('the snapshot is damaged: its header is wrong')
   }
-  if (format > SNAPSHOT_FORMAT) {
-    throw new UnreadableError(`the snapshot has format ${format}, and this release reads ${SNAPSHOT_FORMAT}: upgrade`)
-  }
+  refuseNewer('the snapshot', format, SNAPSHOT_FORMAT)
   const body = bytes.subarray(BODY_AT)
   if (!bytes.subarray(CHECKSUM_AT, BODY_AT).equals(checksum(body))) {
     throw new UnreadableError('the snapshot is damaged: its checksum is wrong')

@@ -1,6 +1,7 @@
-import { mkdirSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Database from 'libsql'
+import { refuseNewer } from '../durability/newer-format.ts'
 import { messageOf } from '../errors.ts'
 
 export type Sqlite = Database.Database
@@ -33,17 +34,22 @@ const MIGRATIONS = [
    CREATE INDEX room_points_by_age ON room_points (step_ms, at);`,
 ]
 
+export const FOLDER_FORMAT: number = MIGRATIONS.length
+
+/** The folder's format is also in a file of its own: SQLite rewrites a crashed database just by opening and closing it. */
+function markedFormat(marker: string): number {
+  return existsSync(marker) ? Number.parseInt(readFileSync(marker, 'utf8'), 10) || 0 : 0
+}
+
 export function pragma(db: Sqlite, name: string): unknown {
   return (db.prepare(`PRAGMA ${name}`).raw().get() as unknown[])[0]
 }
 
-function prepare(db: Sqlite): void {
+function prepare(db: Sqlite, marker: string): void {
   // The lock is the operating system's, so it ends with the process, however that ends.
   db.exec('PRAGMA locking_mode = EXCLUSIVE')
   const format = Number(pragma(db, 'user_version'))
-  if (format > MIGRATIONS.length) {
-    throw new Error(`it has format ${format}, and this release reads up to ${MIGRATIONS.length}: upgrade Symphony`)
-  }
+  refuseNewer('it', format, FOLDER_FORMAT)
   // FULL syncs the log at every commit; macOS needs `fullfsync` for a sync to reach the disk.
   db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
     PRAGMA journal_size_limit = ${16 * 2 ** 20}`)
@@ -51,6 +57,7 @@ function prepare(db: Sqlite): void {
   db.exec('PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY')
   const migrations = MIGRATIONS.slice(format).map((sql, at) => `${sql} PRAGMA user_version = ${format + at + 1};`)
   db.exec(`BEGIN EXCLUSIVE; ${migrations.join('\n')} COMMIT`)
+  if (markedFormat(marker) !== FOLDER_FORMAT) writeFileSync(marker, `${FOLDER_FORMAT}\n`)
 }
 
 /** Opens the folder's database for this process alone. Throws one line for the operator. */
@@ -58,8 +65,10 @@ export function openDatabase(dataDir: string): Sqlite {
   let db: Sqlite | undefined
   try {
     mkdirSync(dataDir, { recursive: true })
+    const marker = join(dataDir, 'format')
+    refuseNewer('it', markedFormat(marker), FOLDER_FORMAT)
     db = new Database(join(dataDir, 'symphony.db'), { timeout: 250 })
-    prepare(db)
+    prepare(db, marker)
     return db
   } catch (cause) {
     db?.close()

@@ -1,6 +1,8 @@
 // | pk          | sk          | attributes                     |
 // | server#<id> | lease       | address, leaseUntil, expiresAt |
 // | room#<name> | <server id> | serial, expiresAt              |
+//
+// A row without a `format` attribute has format 1.
 import {
   type AttributeValue,
   BatchGetItemCommand,
@@ -9,8 +11,11 @@ import {
   QueryCommand,
 } from '@aws-sdk/client-dynamodb'
 import { systemClock } from '../../clock.ts'
+import { refuseNewer } from '../../durability/newer-format.ts'
 import { againIfReset, tolerate } from '../aws.ts'
 import type { Table } from './table.ts'
+
+const ROW_FORMAT = 1
 
 /** DynamoDB may drop a row this long after its last write. */
 export const ROW_LIFE_MS: number = 24 * 3600 * 1000
@@ -39,6 +44,12 @@ const expiry = (): Item => ({ expiresAt: number(Math.ceil((systemClock.date() + 
 const leaseKey = (server: string): Item => ({ pk: { S: `server#${server}` }, sk: { S: 'lease' } })
 const roomKey = (room: string): AttributeValue => ({ S: `room#${room}` })
 const unmet = tolerate('ConditionalCheckFailedException')
+
+/** Fails the whole read, so that no row is taken for a dead server's and removed. The room then opens from the stores. */
+function known(item: Item): Item {
+  refuseNewer('a row', Number(item.format?.N ?? 1), ROW_FORMAT)
+  return item
+}
 
 /** The directory's rows. Each method is one request. */
 export class Rows {
@@ -74,7 +85,7 @@ export class Rows {
     const RequestItems = { [name]: { Keys: servers.map(leaseKey), ConsistentRead: true } }
     const answer = await againIfReset(() => client.send(new BatchGetItemCommand({ RequestItems }), { abortSignal }))
     if (answer.UnprocessedKeys?.[name]?.Keys?.length) throw new Error('reads are being throttled')
-    return (answer.Responses?.[name] ?? []).map((item) => ({
+    return (answer.Responses?.[name] ?? []).map(known).map((item) => ({
       server: item.pk?.S?.slice('server#'.length) ?? '',
       address: item.address?.S ?? '',
       until: Number(item.leaseUntil?.N ?? 0),
@@ -112,7 +123,7 @@ export class Rows {
       Limit: MAX_HOLDERS,
     })
     const { Items = [] } = await againIfReset(() => client.send(command, { abortSignal }))
-    return Items.map((item) => ({ room, server: item.sk?.S ?? '', serial: Number(item.serial?.N ?? 0) }))
+    return Items.map(known).map((item) => ({ room, server: item.sk?.S ?? '', serial: Number(item.serial?.N ?? 0) }))
   }
 
   #leaseInput({ server, address, until }: LeaseRow): { TableName: string; Item: Item } {

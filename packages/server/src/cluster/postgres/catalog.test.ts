@@ -87,7 +87,7 @@ test('servers that start at once migrate once, and write the same rooms in any o
 
 test('rooms of the first schema are counted and found after the upgrade', async () => {
   const { url, query } = await newDatabase()
-  await query(`CREATE TABLE symphony_schema AS SELECT 1 AS version; ${STEPS[0]};
+  await query(`CREATE TABLE symphony_schema AS SELECT 1 AS version, 1 AS needs; ${STEPS[0].sql};
     INSERT INTO symphony_rooms VALUES ('Old', 0, false, 5, 1, 1), ('gone', 1, true, 0, 0, 1)`)
   const { view } = open(url)
   expect((await view.pulse()).totals).toMatchObject({ storedRooms: 1, storedBytes: 5 })
@@ -98,11 +98,27 @@ test('a newer schema is refused and left alone, by a running server too', async 
   const { url, query } = await newDatabase()
   const running = open(url)
   await running.write(report('old'))
-  await query('INSERT INTO symphony_schema VALUES (999)')
+  await query('INSERT INTO symphony_schema VALUES (998, 998), (999, 1)')
   for (const catalog of [running, open(url)]) {
     await expect(catalog.write(report('old', [record('room')]))).rejects.toThrow(/schema 999.*upgrade/)
   }
   expect(await query('SELECT count(*) FROM symphony_rooms')).toBe('0')
+})
+
+test('a newer schema that lets older servers stay is used, and its new columns keep their values', async () => {
+  const { url, query, age } = await newDatabase()
+  const running = open(url)
+  await running.write(report('old', [record('kept')]))
+  const tables = (await query("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")).split('\n')
+  await query(`${tables.map((table) => `ALTER TABLE ${table} ADD later text NOT NULL DEFAULT ''`).join(';')};
+    UPDATE symphony_rooms SET later = 'newer'; INSERT INTO symphony_schema VALUES (999, ${STEPS.length})`)
+  for (const [at, catalog] of [running, open(url)].entries()) {
+    await age(10_000)
+    await catalog.write(report(`old ${at}`, [record('kept', 2), record('room')], [{ room: 'room', connections: 1 }]))
+    expect((await catalog.list(FIRST_PAGE)).items).toMatchObject([{ id: 'kept', updatedAt: 2 }, { id: 'room' }])
+    expect((await catalog.view.pulse()).totals.storedRooms).toBe(2)
+  }
+  expect(await query("SELECT later FROM symphony_rooms WHERE id = 'kept'")).toBe('newer')
 })
 
 test("P7: a dead server's rows are removed, and one that was only cut off gets its own back", async () => {

@@ -1,84 +1,98 @@
 import type { ClientBase } from 'pg'
 
+interface Step {
+  /** The oldest schema whose servers can go on working after this step. */
+  needs: number
+  sql: string
+}
+
 /** Each step takes the schema to the next version. A step that was released never changes. */
-export const STEPS: string[] = [
+export const STEPS: Step[] = [
   // "C" compares bytes whatever the database's locale is, so the primary key serves paging and prefixes alike.
-  `CREATE TABLE symphony_rooms (
-     id text COLLATE "C" PRIMARY KEY,
-     generation bigint NOT NULL,
-     deleted boolean NOT NULL,
-     size_bytes bigint NOT NULL,
-     created_at bigint NOT NULL,
-     updated_at bigint NOT NULL
-   );
-   CREATE TABLE symphony_servers (
-     id text PRIMARY KEY,
-     reported_at timestamptz NOT NULL
-   );
-   CREATE TABLE symphony_holds (
-     room text COLLATE "C" NOT NULL,
-     server text NOT NULL REFERENCES symphony_servers ON DELETE CASCADE,
-     connections integer NOT NULL,
-     PRIMARY KEY (room, server)
-   );
-   CREATE INDEX ON symphony_holds (server)`,
+  {
+    needs: 1,
+    sql: `CREATE TABLE symphony_rooms (
+       id text COLLATE "C" PRIMARY KEY,
+       generation bigint NOT NULL,
+       deleted boolean NOT NULL,
+       size_bytes bigint NOT NULL,
+       created_at bigint NOT NULL,
+       updated_at bigint NOT NULL
+     );
+     CREATE TABLE symphony_servers (
+       id text PRIMARY KEY,
+       reported_at timestamptz NOT NULL
+     );
+     CREATE TABLE symphony_holds (
+       room text COLLATE "C" NOT NULL,
+       server text NOT NULL REFERENCES symphony_servers ON DELETE CASCADE,
+       connections integer NOT NULL,
+       PRIMARY KEY (room, server)
+     );
+     CREATE INDEX ON symphony_holds (server)`,
+  },
   // Servers are locked before rooms, as writers do.
   // The totals are the sum of their rows. Each write adds one, so that writers share no lock, and each sample merges them.
-  `ALTER TABLE symphony_servers ADD has_left boolean NOT NULL DEFAULT false, ADD vitals jsonb;
-   ALTER TABLE symphony_rooms ADD folded text COLLATE "C";
-   CREATE TABLE symphony_totals (rooms bigint NOT NULL, bytes bigint NOT NULL);
-   INSERT INTO symphony_totals SELECT count(*), coalesce(sum(size_bytes), 0) FROM symphony_rooms WHERE NOT deleted;
-   CREATE FUNCTION symphony_count() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-     IF TG_OP <> 'DELETE' THEN
-       INSERT INTO symphony_totals SELECT count(*), sum(size_bytes) FROM came WHERE NOT deleted HAVING count(*) > 0;
-     END IF;
-     IF TG_OP <> 'INSERT' THEN
-       INSERT INTO symphony_totals SELECT -count(*), -sum(size_bytes) FROM went WHERE NOT deleted HAVING count(*) > 0;
-     END IF;
-     RETURN NULL;
-   END $$;
-   CREATE TRIGGER count_inserted AFTER INSERT ON symphony_rooms REFERENCING NEW TABLE AS came
-     EXECUTE FUNCTION symphony_count();
-   CREATE TRIGGER count_updated AFTER UPDATE ON symphony_rooms REFERENCING OLD TABLE AS went NEW TABLE AS came
-     EXECUTE FUNCTION symphony_count();
-   CREATE TRIGGER count_deleted AFTER DELETE ON symphony_rooms REFERENCING OLD TABLE AS went
-     EXECUTE FUNCTION symphony_count();
-   CREATE TABLE symphony_changes (
-     server text NOT NULL,
-     room text COLLATE "C" NOT NULL,
-     at timestamptz NOT NULL,
-     PRIMARY KEY (server, room)
-   );
-   CREATE TABLE symphony_samples (
-     at bigint PRIMARY KEY,
-     connections integer NOT NULL,
-     active_rooms integer NOT NULL,
-     stored_rooms bigint NOT NULL,
-     edits_per_second float8 NOT NULL,
-     stored_bytes bigint NOT NULL,
-     saved_ms float8
-   );
-   CREATE TABLE symphony_room_points (
-     room text COLLATE "C" NOT NULL,
-     step_ms integer NOT NULL,
-     at bigint NOT NULL,
-     generation bigint NOT NULL,
-     connections integer NOT NULL,
-     size_bytes bigint NOT NULL,
-     PRIMARY KEY (room, step_ms, at)
-   );
-   CREATE INDEX ON symphony_room_points (step_ms, at)`,
+  {
+    needs: 2,
+    sql: `ALTER TABLE symphony_servers ADD has_left boolean NOT NULL DEFAULT false, ADD vitals jsonb;
+     ALTER TABLE symphony_rooms ADD folded text COLLATE "C";
+     CREATE TABLE symphony_totals (rooms bigint NOT NULL, bytes bigint NOT NULL);
+     INSERT INTO symphony_totals SELECT count(*), coalesce(sum(size_bytes), 0) FROM symphony_rooms WHERE NOT deleted;
+     CREATE FUNCTION symphony_count() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+       IF TG_OP <> 'DELETE' THEN
+         INSERT INTO symphony_totals SELECT count(*), sum(size_bytes) FROM came WHERE NOT deleted HAVING count(*) > 0;
+       END IF;
+       IF TG_OP <> 'INSERT' THEN
+         INSERT INTO symphony_totals SELECT -count(*), -sum(size_bytes) FROM went WHERE NOT deleted HAVING count(*) > 0;
+       END IF;
+       RETURN NULL;
+     END $$;
+     CREATE TRIGGER count_inserted AFTER INSERT ON symphony_rooms REFERENCING NEW TABLE AS came
+       EXECUTE FUNCTION symphony_count();
+     CREATE TRIGGER count_updated AFTER UPDATE ON symphony_rooms REFERENCING OLD TABLE AS went NEW TABLE AS came
+       EXECUTE FUNCTION symphony_count();
+     CREATE TRIGGER count_deleted AFTER DELETE ON symphony_rooms REFERENCING OLD TABLE AS went
+       EXECUTE FUNCTION symphony_count();
+     CREATE TABLE symphony_changes (
+       server text NOT NULL,
+       room text COLLATE "C" NOT NULL,
+       at timestamptz NOT NULL,
+       PRIMARY KEY (server, room)
+     );
+     CREATE TABLE symphony_samples (
+       at bigint PRIMARY KEY,
+       connections integer NOT NULL,
+       active_rooms integer NOT NULL,
+       stored_rooms bigint NOT NULL,
+       edits_per_second float8 NOT NULL,
+       stored_bytes bigint NOT NULL,
+       saved_ms float8
+     );
+     CREATE TABLE symphony_room_points (
+       room text COLLATE "C" NOT NULL,
+       step_ms integer NOT NULL,
+       at bigint NOT NULL,
+       generation bigint NOT NULL,
+       connections integer NOT NULL,
+       size_bytes bigint NOT NULL,
+       PRIMARY KEY (room, step_ms, at)
+     );
+     CREATE INDEX ON symphony_room_points (step_ms, at)`,
+  },
 ]
 
 /** "SYMP" in ASCII. */
 const MIGRATION_LOCK = 0x53_59_4d_50
 
-/** Throws if a newer release has migrated the database. */
+/** Throws if a newer release has migrated the database, unless all of its steps let this one stay. */
 export async function checkSchema(client: ClientBase): Promise<number> {
-  const { rows } = await client.query<{ version: number | null }>('SELECT max(version) AS version FROM symphony_schema')
-  const version = rows[0]?.version ?? 0
-  if (version <= STEPS.length) return version
-  throw new Error(`the catalog has schema ${version}, and this release knows ${STEPS.length}: upgrade`)
+  const { rows } = await client.query(
+    'SELECT coalesce(max(version), 0) AS version, coalesce(max(needs), 0) AS needs FROM symphony_schema',
+  )
+  const { version, needs } = rows[0]
+  if (needs <= STEPS.length) return version
+  throw new Error(`the catalog has schema ${version}, and this release knows ${STEPS.length}: upgrade Symphony`)
 }
 
 /** To be run in a transaction. Servers that start together take turns, and all but the first find nothing to do. */
@@ -86,10 +100,11 @@ export async function migrate(client: ClientBase): Promise<void> {
   await client.query('SELECT pg_advisory_xact_lock($1)', [MIGRATION_LOCK])
   // `IF NOT EXISTS` would need the right to create tables, which a role that only reads does not have.
   const { rows } = await client.query("SELECT to_regclass('symphony_schema') AS found")
-  if (!rows[0].found) await client.query('CREATE TABLE symphony_schema (version integer PRIMARY KEY)')
+  if (!rows[0].found)
+    await client.query('CREATE TABLE symphony_schema (version integer PRIMARY KEY, needs integer NOT NULL)')
   let version = await checkSchema(client)
-  for (const step of STEPS.slice(version)) {
-    await client.query(step)
-    await client.query('INSERT INTO symphony_schema VALUES ($1)', [++version])
+  for (const { sql, needs } of STEPS.slice(version)) {
+    await client.query(sql)
+    await client.query('INSERT INTO symphony_schema VALUES ($1, $2)', [++version, needs])
   }
 }
