@@ -1,4 +1,4 @@
 import { library } from '../scripts/library.js'
 
 // Vite cleans `dist/ui` itself.
-export default { ...library, clean: ['dist/index.*'] }
+export default { ...library, clean: ['dist/index.*'], dts: false }

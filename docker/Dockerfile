@@ -4,11 +4,9 @@ ARG BASE=node:24-slim
 FROM ${BASE} AS build
 WORKDIR /src
 COPY . .
-RUN node scripts/build.js
-# The command and its production dependencies, at the lockfile's versions, with no link back into the workspace.
-RUN node scripts/pnpm.js --filter @symphony/cli --config.inject-workspace-packages=true deploy --prod out/app
-RUN node docker/rds-ca.js > out/app/rds-ca.pem \
- && cp LICENSE out/app \
+# The context inside @symphony/cdk comes with out/app built.
+RUN test -d out/app || (node scripts/build.js && node scripts/release/app.js)
+RUN node scripts/release/install-app.js \
  && ln -s symphony.js out/app/bin/symphony \
  && chmod -R a+rX out/app \
  && chmod a+x out/app/bin/symphony.js \

@@ -1,3 +1,3 @@
 import { library } from '../scripts/library.js'
 
-export default { ...library, entry: ['src/index.ts', 'src/worker.ts'] }
+export default { ...library, entry: ['src/index.ts', 'src/worker.ts'], dts: false }

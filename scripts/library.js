@@ -1,3 +1,13 @@
+/** With source maps on, declarations are made to name a map too, although none is written for them. */
+const noDeclarationMaps = {
+  name: 'no-declaration-maps',
+  generateBundle(_options, bundle) {
+    for (const file of Object.values(bundle)) {
+      if (file.fileName.endsWith('.d.ts')) file.code = file.code.replace(/^\/\/# sourceMappingURL=.*/m, '')
+    }
+  },
+}
+
 /** What every library's tsdown.config.js starts from. Private workspace packages are bundled from source. */
 export const library = {
   entry: ['src/index.ts'],
@@ -5,6 +15,7 @@ export const library = {
   target: 'es2022',
   fixedExtension: false,
   sourcemap: true,
-  dts: { oxc: true },
-  logLevel: 'warn',
+  // Only what index.ts exports is public, less the members that are marked @internal.
+  dts: { entry: ['src/index.ts'], oxc: { stripInternal: true } },
+  plugins: [noDeclarationMaps],
 }

@@ -1,5 +1,5 @@
 import { roomNameProblem } from '@symphony/protocol'
-import type { CatalogView } from '@symphony/server'
+import type { CatalogView } from '@symphony/server/internal'
 import { Router } from 'express'
 import { z } from 'zod'
 import { catalogUnreachable, checked, Failure } from './problem.ts'

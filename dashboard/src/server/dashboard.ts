@@ -1,4 +1,4 @@
-import type { CatalogView } from '@symphony/server'
+import type { CatalogView } from '@symphony/server/internal'
 import { type RequestHandler, Router } from 'express'
 import { type Logger, pino } from 'pino'
 import { catalogRoutes } from './catalog.ts'

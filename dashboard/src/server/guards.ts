@@ -1,5 +1,5 @@
 // What stands between the dashboard and the other sites that a browser has open.
-import { checkLoopback } from '@symphony/server'
+import { checkLoopback } from '@symphony/server/internal'
 import type { Request, RequestHandler } from 'express'
 import { Failure } from './problem.ts'
 
@@ -25,11 +25,7 @@ export const strictHeaders: RequestHandler = (_request, response, next) => {
 }
 
 export const loopbackOnly: RequestHandler = (request, _response, next) => {
-  try {
-    checkLoopback(request.headers)
-  } catch (error) {
-    throw new Failure(403, 'forbidden', (error as Error).message)
-  }
+  checkLoopback(request.headers)
   next()
 }
 

@@ -1,4 +1,4 @@
-import type { CatalogView } from '@symphony/server'
+import type { CatalogView } from '@symphony/server/internal'
 import type { Request, Response } from 'express'
 import type { Logger } from 'pino'
 import { catalogUnreachable, Failure } from './problem.ts'
@@ -10,7 +10,8 @@ const INTERVAL_MS = 1000
 /** A query that has taken this long counts as an outage. No other is sent until it ends. */
 const PATIENCE_MS = 2500
 const MAX_WATCHERS = 1000
-const DOWN = frame('down', catalogUnreachable().problem)
+const { code, message: detail } = catalogUnreachable()
+const DOWN = frame('down', { code, detail })
 
 /** Asks the catalog and the sync servers once an interval while anyone watches, and tells them all. */
 export class Stream {

@@ -1,11 +1,11 @@
-import type { Pulse } from '@symphony/server'
+import { CHANGED_MS, type Pulse } from '@symphony/server/internal'
 import type { Response } from 'express'
 import type { Visitor } from './session.ts'
 
 const RETRY_MS = 1000
 const MAX_UNSENT_BYTES = 1024 * 1024
-/** A pulse lists the changes of the last 5 s, so one that follows another within this leaves none out. */
-const COVERED_MS = 4000
+/** A pulse lists the latest changes, so one that follows another within this leaves none out. */
+const COVERED_MS = CHANGED_MS - 1000
 
 export function frame(event: 'pulse' | 'down' | 'sync' | 'expired', data: object, id?: number): string {
   return `event: ${event}\n${id === undefined ? '' : `id: ${id}\n`}data: ${JSON.stringify(data)}\n\n`

@@ -7,11 +7,11 @@ function demoFolder(): string {
   try {
     return dirname(createRequire(import.meta.url).resolve('@symphony/demo/index.html'))
   } catch (cause) {
-    throw new CommandError('the whiteboard is not built: run "npm run build"', { cause })
+    throw new CommandError('the demo is not built: run "npm run build"', { cause })
   }
 }
 
-/** Serves the whiteboard's files. */
+/** Serves the demo's files. */
 export function demo(): RequestHandler {
   return express.static(demoFolder())
 }

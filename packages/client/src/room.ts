@@ -28,7 +28,7 @@ export class Room<P = JsonObject, E = Json> {
   readonly #session: Session<P, E>
   readonly #subscriptions: Subscriptions
 
-  /** Rooms come from `client.enter`. */
+  /** @internal Rooms come from `client.enter`. */
   constructor(id: string, session: Session<P, E>, subscriptions: Subscriptions) {
     this.doc = session.doc
     this.awareness = session.presence.awareness

@@ -1,8 +1,5 @@
-export { checkLoopback } from './access/loopback.ts'
-export { openCatalogView } from './catalog/open-view.ts'
-export type { CatalogView, Pulse, RoomSearch, RoomView, ServerView, Span, Totals } from './catalog/view.ts'
+// What only the workspace needs goes in internal.ts.
 export { StartError } from './errors.ts'
-export { DEFAULT_LIMITS, type Limits, type Timings } from './limits.ts'
+export type { Limits } from './limits.ts'
 export type { ClusterOptions, ServerOptions } from './options.ts'
-export type { CatalogRoom } from './records.ts'
 export { type SymphonyServer, startServer } from './server.ts'

@@ -42,6 +42,7 @@ export interface ServerOptions {
   /** The longest that `close` spreads its closes over. Default 25. */
   drainSeconds?: number
   limits?: Partial<Limits>
+  /** @internal Tests shorten these. */
   timings?: Partial<Timings>
   /** Default: nothing is logged. */
   logger?: Logger

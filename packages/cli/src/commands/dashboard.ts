@@ -1,9 +1,9 @@
 import { startDashboard } from '@symphony/dashboard'
-import { openCatalogView } from '@symphony/server'
+import { openCatalogView } from '@symphony/server/internal'
 import { CommandError } from '../command-error.ts'
+import { failToStart, stopSignal } from '../lifecycle.ts'
 import { createLogger } from '../logger.ts'
 import { isLoopback } from '../loopback.ts'
-import { failToStart, stopSignal } from '../run-server.ts'
 import { urlWithPassword } from '../settings/password.ts'
 import type { DashboardSettings } from '../settings/table.ts'
 

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { DEFAULT_LIMITS } from '@symphony/server'
+import { DEFAULT_LIMITS } from '@symphony/server/internal'
 import { expect, test } from 'vitest'
 import { limitsFrom } from './limits.ts'
 import { flagOf, readSettings, variableOf } from './read.ts'

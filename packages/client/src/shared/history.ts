@@ -30,7 +30,7 @@ export class History {
   #paused = false
   #typing: { text: Y.Text; at: number } | null = null
 
-  /** Histories come from `newHistory`. */
+  /** @internal Histories come from `newHistory`. */
   constructor(scope: YType[]) {
     const doc = scope[0]?.doc
     if (!doc) throw new SymphonyError('invalid_argument', 'Put a nested type into the room before making its history.')

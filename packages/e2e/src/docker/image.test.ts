@@ -2,10 +2,10 @@ import { X509Certificate } from 'node:crypto'
 import { once } from 'node:events'
 import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { freePort, start } from '@symphony/testkit'
+import { answersOk, freePort, start } from '@symphony/testkit'
 import { beforeAll, expect, onTestFinished, test } from 'vitest'
 import { BUILD_TIMEOUT_MS, buildImage } from './testing/image.ts'
-import { answers, enter, logIn } from './testing/users.ts'
+import { enter, logIn } from './testing/users.ts'
 
 const secret = 'a secret that is long enough for the tests'
 let image: Awaited<ReturnType<typeof buildImage>>
@@ -29,7 +29,7 @@ async function run(command, healthPath, settings = {}) {
       SYMPHONY_SECRET: secret,
       ...settings,
     },
-    ready: () => answers(url + healthPath),
+    ready: () => answersOk(url + healthPath),
   })
   onTestFinished(() => child.kill())
   return { url, secret, child }
@@ -69,9 +69,9 @@ test('its user is not root, owns /data, and can run the command', () => {
 
 test('it holds no source and no tool of the build', () => {
   expect(readdirSync(join(image.root, 'app'))).not.toContain('src')
-  const packages = readdirSync(join(image.root, 'app/node_modules/.pnpm'))
-  expect(packages.filter((name) => /^(typescript|tsdown|vite|vitest|react|aws-cdk-lib|yjs)@/.test(name))).toEqual([
-    expect.stringMatching(/^yjs@/),
+  const packages = readdirSync(join(image.root, 'app/node_modules'))
+  expect(packages.filter((name) => /^(typescript|tsdown|vite|vitest|react|aws-cdk-lib|yjs)$/.test(name))).toEqual([
+    'yjs',
   ])
 })
 
