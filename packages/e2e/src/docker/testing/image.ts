@@ -1,6 +1,6 @@
 // Carries out the Dockerfile without a container engine: each stage is a folder, and this machine is the base.
 import { execFile } from 'node:child_process'
-import { cpSync, mkdirSync, readFileSync } from 'node:fs'
+import { cpSync, existsSync, mkdirSync, readFileSync } from 'node:fs'
 import { join, posix, relative } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { promisify } from 'node:util'
@@ -23,7 +23,7 @@ interface Stage {
 }
 
 /** This machine's variables, with its way to the registry, less all that would lead back into the checkout. */
-function baseEnv() {
+export function baseEnv() {
   const kept = Object.entries(process.env).filter(
     ([name]) => !/^((SYMPHONY|AWS|ECS)_|VITEST|NODE_(ENV|PATH)$|npm_(?!config_)|npm_config_local_prefix)/.test(name),
   )
@@ -32,9 +32,12 @@ function baseEnv() {
 }
 
 /** Gives the last stage. An instruction that is not understood here fails the build. */
-export async function buildImage() {
-  const ignored = dockerignore({ ignorecase: false }).add(readFileSync(join(ROOT, '.dockerignore'), 'utf8'))
-  const inContext = (path) => !relative(ROOT, path) || !ignored.ignores(relative(ROOT, path))
+export async function buildImage(context = ROOT) {
+  const ignoreFile = join(context, '.dockerignore')
+  const ignored = dockerignore({ ignorecase: false }).add(
+    existsSync(ignoreFile) ? readFileSync(ignoreFile, 'utf8') : '',
+  )
+  const inContext = (path) => !relative(context, path) || !ignored.ignores(relative(context, path))
   const stages = new Map()
   let stage: Stage
   const inStage = (path) => join(stage.root, posix.resolve(stage.workdir, path))
@@ -54,7 +57,7 @@ export async function buildImage() {
       const { from, chown } = Object.fromEntries(step.getFlags().map((flag) => [flag.getName(), flag.getValue()]))
       const [source, target] = step.getArguments().map((argument) => argument.getValue())
       const options = { recursive: true, verbatimSymlinks: true, ...(from ? {} : { filter: inContext }) }
-      cpSync(join(from ? stages.get(from).root : ROOT, source), inStage(target), options)
+      cpSync(join(from ? stages.get(from).root : context, source), inStage(target), options)
       stage.owners[target] = chown
     },
     async RUN(step) {
@@ -75,7 +78,9 @@ export async function buildImage() {
     CMD: (step) => Object.assign(stage, { command: JSON.parse(step.getArgumentsContent()) }),
   }
 
-  for (const step of DockerfileParser.parse(readFileSync(join(ROOT, 'docker/Dockerfile'), 'utf8')).getInstructions()) {
+  for (const step of DockerfileParser.parse(
+    readFileSync(join(context, 'docker/Dockerfile'), 'utf8'),
+  ).getInstructions()) {
     if (!Object.hasOwn(instructions, step.getKeyword())) throw new Error(`Cannot carry out: ${step}`)
     await instructions[step.getKeyword()](step)
   }
