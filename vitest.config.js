@@ -1,14 +1,20 @@
+import { availableParallelism } from 'node:os'
 import { defaultServerConditions } from 'vite'
 import { defineConfig } from 'vitest/config'
+import { LongestFirst } from './packages/testkit/src/sequencer.ts'
 
 export default defineConfig({
   // Tests import the workspace's packages from source; the processes that they start run the build.
   ssr: { resolve: { conditions: ['symphony-source', ...defaultServerConditions.filter((name) => name !== 'module')] } },
   test: {
     include: ['{packages,dashboard,infra,loadtest}/**/*.test.{ts,tsx}'],
-    maxWorkers: 3,
+    globalSetup: 'packages/testkit/src/global-setup.ts',
+    // More than there are cores, since many tests spend their time waiting for a lease, a retry or a heartbeat.
+    maxWorkers: Math.min(availableParallelism() + 2, 8),
+    sequence: { sequencer: LongestFirst },
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    expect: { poll: { timeout: 20_000, interval: 20 } },
+    // A look at a page is costly: more frequent ones take the processor from what they wait for.
+    expect: { poll: { timeout: 20_000, interval: 50 } },
   },
 })

@@ -10,6 +10,7 @@ export {
   type Routes,
   startCluster,
 } from './cluster.ts'
+export { answersOk } from './http.ts'
 export { type OfficeProxy, officeProxy } from './office-proxy.ts'
 export { freePort } from './ports.ts'
 export { POSTGRES_PASSWORD, type PostgresService, postgresUrl, startPostgres } from './postgres.ts'
