@@ -1,16 +1,16 @@
 // The dashboard in Chromium, among many rooms and with a large document: `npm run bench:dashboard`.
 import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
-import { postgresUrl, requireProgram, serve, startCluster, tempDir } from '@symphony/testkit'
+import { postgresUrl, serve, startCluster, tempDir } from '@symphony/testkit'
 import { pino } from 'pino'
-import { chromium, type Page } from 'playwright-core'
+import type { Page } from 'playwright-core'
 import * as Y from 'yjs'
 import { openPostgresCatalog } from '../../../server/src/cluster/postgres/catalog.ts'
 import { openEmbedded } from '../../../server/src/embedded/backend.ts'
 import type { Catalog } from '../../../server/src/records.ts'
+import { launchChromium } from '../browser/chromium.ts'
 
 const ROOMS_PER_REPORT = 1000
-const FLAGS = ['--disable-gpu', '--disable-background-networking', '--disable-component-update']
 
 function readOptions() {
   const option = (fallback: number) => ({ type: 'string', default: String(fallback) }) as const
@@ -119,7 +119,7 @@ async function measure(store: string, url: string, syncUrl: string, token?: stri
   }
 }
 
-const browser = await chromium.launch({ executablePath: await requireProgram('chromium'), args: FLAGS })
+const browser = await launchChromium()
 console.log(`${rooms} rooms; ${samples} samples each, with an empty browser cache`)
 console.log(`Chromium ${browser.version()}, everything on ${cpus().length} cores of ${cpus()[0]?.model}\n`)
 

@@ -1,10 +1,10 @@
 // What moving one shape among many costs a React app: `npm run bench:renders -- [number of shapes]`.
 import { cpus } from 'node:os'
 import { type SharedMap, SymphonyClient } from '@symphony/client'
-import { requireProgram, serve } from '@symphony/testkit'
-import { chromium } from 'playwright-core'
+import { serve } from '@symphony/testkit'
 import { WebSocket } from 'ws'
 import { Snapshots } from '../../../react/src/snapshots.ts'
+import { launchChromium } from '../browser/chromium.ts'
 import { startSite } from '../react/testing/site.ts'
 
 const MOVES = 50
@@ -26,10 +26,7 @@ const median = (times: number[]) => times.sort((a, b) => a - b)[times.length >> 
 
 const [server, site] = await Promise.all([serve({ command: 'dev' }), startSite()])
 const client = new SymphonyClient(server.url, { WebSocket })
-const browser = await chromium.launch({
-  executablePath: await requireProgram('chromium'),
-  args: ['--disable-gpu', '--disable-background-networking', '--disable-component-update'],
-})
+const browser = await launchChromium()
 try {
   const room = client.enter('board', { presence: { name: 'Bo', x: 0 } })
   const shapes = room.newMap<SharedMap<number>>('shapes')

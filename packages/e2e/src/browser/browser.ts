@@ -1,16 +1,7 @@
-import { requireProgram } from '@symphony/testkit'
-import { type BrowserContextOptions, chromium, type Page } from 'playwright-core'
+import { INSTALL_TIMEOUT_MS } from '@symphony/testkit'
+import type { Browser, BrowserContextOptions, Page } from 'playwright-core'
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest'
-
-// Without these, Chromium calls its maker's servers at every start.
-const FLAGS = [
-  '--disable-gpu',
-  '--disable-quic',
-  '--no-first-run',
-  '--disable-background-networking',
-  '--disable-component-update',
-  '--disable-sync',
-]
+import { launchChromium } from './chromium.ts'
 
 export type OpenPage = (url: string, options?: BrowserContextOptions) => Promise<Page>
 
@@ -20,11 +11,11 @@ export type OpenPage = (url: string, options?: BrowserContextOptions) => Promise
  * its own and `otherOrigins`.
  */
 export function withChromium(otherOrigins: () => string[] = () => []): OpenPage {
-  let browser: Awaited<ReturnType<typeof chromium.launch>>
+  let browser: Browser
 
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: await requireProgram('chromium'), args: FLAGS })
-  }, 15 * 60_000) // The first run on a machine may have to install it.
+    browser = await launchChromium()
+  }, INSTALL_TIMEOUT_MS)
   afterAll(() => browser?.close())
 
   return async (url, options) => {

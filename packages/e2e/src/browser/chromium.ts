@@ -1,0 +1,37 @@
+import { requireProgram } from '@symphony/testkit'
+import { type Browser, chromium } from 'playwright-core'
+
+const DISABLED_FEATURES = [
+  // Every window would load two pages for an address bar that nobody sees, which costs more than most tests do.
+  'WebUIOmniboxPopup',
+  'WebUIOmniboxAimPopup',
+  // Chromium reads only the last such list, so this one repeats what matters here of Playwright's own.
+  'AimEnabled',
+  'AvoidCorsURLLoaderRestartOnRedirect',
+  'AvoidUnnecessaryBeforeUnloadCheckSync',
+  'DestroyProfileOnBrowserClose',
+  'HttpsFirstBalancedModeAutoEnable',
+  'HttpsUpgrades',
+  'LensOverlay',
+  'MediaRouter',
+  'NetworkTimeServiceQuerying',
+  'OptimizationHints',
+  'PaintHolding',
+  'PreconnectToSearch',
+  'ThirdPartyStoragePartitioning',
+]
+
+const FLAGS = [
+  `--disable-features=${DISABLED_FEATURES.join(',')}`,
+  '--disable-gpu',
+  // Without these, Chromium calls its maker's servers at every start.
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+]
+
+export async function launchChromium(): Promise<Browser> {
+  return chromium.launch({ executablePath: await requireProgram('chromium'), args: FLAGS })
+}
