@@ -5,7 +5,8 @@ import { WebSocket } from 'ws'
 import * as Y from 'yjs'
 import { join, joinStock } from '../testing/harness.ts'
 import { roomUrl } from '../testing/raw-client.ts'
-import { enter, nowSeconds, sign, testSite } from './site.ts'
+import { nowSeconds, sign } from '../testing/tokens.ts'
+import { enter, testSite } from './site.ts'
 
 const PATIENT = { timeout: 10_000 }
 const READER = { sub: 'bob', rooms: { room: 'read' } }

@@ -4,7 +4,8 @@ import { tempDir, until } from '@symphony/testkit'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { join, knock } from '../testing/harness.ts'
 import { upgradeStatus } from '../testing/stock-client.ts'
-import { nowSeconds, openSite, SECRET, sign, testSite } from './site.ts'
+import { nowSeconds, SECRET, sign } from '../testing/tokens.ts'
+import { openSite, testSite } from './site.ts'
 
 /** The access of the client's nth welcome, or the code that it is closed with. */
 function answerTo(client, nth) {

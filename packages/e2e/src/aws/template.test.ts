@@ -9,7 +9,7 @@ import {
   startMoto,
   until,
 } from '@symphony/testkit'
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { afterAll, beforeAll, expect, test, vi } from 'vitest'
 import { synthesize, VARIANTS } from '../../../../infra/src/testing/variants.ts'
 import { backendOf } from '../cluster/testing/backend.ts'
 import { textOf, write } from '../cluster/testing/stage.ts'
@@ -18,6 +18,9 @@ import { deploy } from './testing/deployment.ts'
 import { Template } from './testing/template.ts'
 
 const NAMES = Object.keys(VARIANTS)
+
+// The CDK's own check of a template takes longer than all else here, and infra's tests run it on these same ones.
+vi.stubEnv('CDK_VALIDATION', 'false')
 
 let moto: Service
 beforeAll(async () => {

@@ -7,7 +7,8 @@ import * as prng from 'lib0/prng'
 import { expect, onTestFinished, test } from 'vitest'
 import * as Y from 'yjs'
 import { contentOf, docOf, randomHistory } from '../../../server/src/testing/random-edits.ts'
-import { all, guardedServer, listen, run, write } from './testing/backend.ts'
+import { listen } from '../testing/http.ts'
+import { all, guardedServer, run, write } from './testing/backend.ts'
 
 const ODD_NAMES = [
   ...[

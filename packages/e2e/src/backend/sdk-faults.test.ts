@@ -4,7 +4,9 @@ import { Symphony } from '@symphony/node'
 import { freePort } from '@symphony/testkit'
 import { expect, test } from 'vitest'
 import { testServer } from '../testing/harness.ts'
-import { all, listen, SECRET, write } from './testing/backend.ts'
+import { listen } from '../testing/http.ts'
+import { SECRET } from '../testing/tokens.ts'
+import { all, write } from './testing/backend.ts'
 
 const EMPTY = Uint8Array.of(0, 0)
 

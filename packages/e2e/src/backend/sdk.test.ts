@@ -4,7 +4,9 @@ import { expect, test } from 'vitest'
 import * as Y from 'yjs'
 import { docOf } from '../../../server/src/testing/random-edits.ts'
 import { join, knock, testServer } from '../testing/harness.ts'
-import { all, guardedServer, listen, SECRET, write } from './testing/backend.ts'
+import { listen } from '../testing/http.ts'
+import { SECRET } from '../testing/tokens.ts'
+import { all, guardedServer, write } from './testing/backend.ts'
 
 const refusal = (code: string, status?: number) => ({ name: 'SymphonyError', code, status })
 

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { join, knock } from '../testing/harness.ts'
-import { guardedServer, run, SECRET } from './testing/backend.ts'
+import { SECRET } from '../testing/tokens.ts'
+import { guardedServer, run } from './testing/backend.ts'
 
 const env = { SYMPHONY_SECRET: SECRET }
 

@@ -4,7 +4,7 @@ import { Child, freePort, INSTALL_TIMEOUT_MS, requireProgram, start } from '@sym
 import { beforeAll, expect, onTestFinished, test } from 'vitest'
 import { WebSocket } from 'ws'
 import { join } from '../testing/harness.ts'
-import { metric } from './testing/stage.ts'
+import { metric } from '../testing/http.ts'
 
 // What `npm run cluster` runs once it has built.
 const ARGS = ['--import=tsx', fileURLToPath(new URL('../../../testkit/src/run-cluster.ts', import.meta.url))]

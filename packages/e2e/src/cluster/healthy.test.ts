@@ -1,7 +1,8 @@
 import { SymphonyClient } from '@symphony/client'
 import { test } from 'vitest'
 import { WebSocket } from 'ws'
-import { metric, textOf, withStages, write } from './testing/stage.ts'
+import { metric } from '../testing/http.ts'
+import { textOf, withStages, write } from './testing/stage.ts'
 
 const stageCluster = withStages()
 

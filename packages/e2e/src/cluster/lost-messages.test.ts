@@ -1,7 +1,8 @@
 import { until } from '@symphony/testkit'
 import { describe, test, vi } from 'vitest'
 import * as Y from 'yjs'
-import { CONVERGE, erase, isPublished, metric, textOf, withStages, write } from './testing/stage.ts'
+import { metric } from '../testing/http.ts'
+import { CONVERGE, erase, isPublished, textOf, withStages, write } from './testing/stage.ts'
 
 vi.setConfig({ maxConcurrency: 2 })
 const stageCluster = withStages()

@@ -1,6 +1,7 @@
 import { describe, test, vi } from 'vitest'
+import { metric } from '../testing/http.ts'
 import { upgradeStatus } from '../testing/stock-client.ts'
-import { erase, metric, withStages, write } from './testing/stage.ts'
+import { erase, withStages, write } from './testing/stage.ts'
 
 vi.setConfig({ maxConcurrency: 2 })
 const stageCluster = withStages()

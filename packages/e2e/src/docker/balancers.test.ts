@@ -1,12 +1,14 @@
 // The Compose file's servers and dashboard, behind each of the shipped balancers.
 import { Symphony } from '@symphony/node'
 import { affinityKey } from '@symphony/protocol'
-import { type Child, freePort, INSTALL_TIMEOUT_MS, type Served } from '@symphony/testkit'
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
+import { answersOk, type Child, freePort, INSTALL_TIMEOUT_MS, type Served } from '@symphony/testkit'
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { WebSocket } from 'ws'
+import { metric } from '../testing/http.ts'
+import { SECRET } from '../testing/tokens.ts'
 import { BALANCERS } from './testing/balancers.ts'
-import { SECRET, startService, startStores } from './testing/compose.ts'
-import { answers, enter, logIn } from './testing/users.ts'
+import { startService, startStores } from './testing/compose.ts'
+import { enter, logIn } from './testing/users.ts'
 
 const port = await freePort()
 const site = { url: `http://127.0.0.1:${port}`, secret: SECRET }
@@ -27,10 +29,7 @@ afterAll(async () => {
   await Promise.all(Object.values(stores).map((store) => store.stop()))
 })
 
-async function connectionsOf({ metricsUrl }) {
-  return Number(/^symphony_connections (\d+)/m.exec(await (await fetch(metricsUrl)).text())[1])
-}
-const connections = (among = servers) => Promise.all(among.map(connectionsOf))
+const connections = (among = servers) => Promise.all(among.map((server) => metric(server, 'symphony_connections')))
 const sorted = async (among) => (await connections(among)).sort((a, b) => a - b)
 
 /** Connects as a y-websocket client does, with its token in the query. */
@@ -46,7 +45,7 @@ describe.each(Object.keys(BALANCERS))('%s', (kind) => {
   let balancer: { child: Child; logs(): string }
 
   beforeAll(async () => {
-    for (const server of servers) if (!(await answers(`${server.httpUrl}/readyz`))) await server.restart()
+    for (const server of servers) if (!(await answersOk(`${server.httpUrl}/readyz`))) await server.restart()
     const [sync1, sync2, sync3] = servers.map((server) => server.port)
     balancer = await BALANCERS[kind](port, { sync1, sync2, sync3, dashboard: dashboard.port })
   }, INSTALL_TIMEOUT_MS)
@@ -71,6 +70,34 @@ describe.each(Object.keys(BALANCERS))('%s', (kind) => {
     expect((await enter(site, name)).read() === words).toBe(true)
   })
 
+  test('users who poll meet on one server, and share presence and a large edit with one on a socket', async () => {
+    await expect.poll(connections).toEqual([0, 0, 0])
+    const name = `${kind}/polled 100% 日本?`
+    const [ada, bo, cy] = await Promise.all(['http', 'http', 'websocket'].map((way) => enter(site, name, way)))
+    expect(await sorted()).toEqual([0, 0, 3])
+
+    const words = 'x'.repeat(2_000_000)
+    await ada.write(words)
+    await expect.poll(() => [bo.read() === words, cy.read() === words]).toEqual([true, true])
+    cy.room.updatePresence({ name: 'Cy' })
+    await expect.poll(() => bo.room.getOthers().map(({ presence }) => presence.name)).toContain('Cy')
+    for (const { sockets, statuses } of [ada, bo]) expect([sockets, statuses]).toEqual([[], ['connected']])
+  })
+
+  test('a user who polls without a key stays connected, though the requests go to every server', async () => {
+    const send = fetch
+    const keyless = vi
+      .spyOn(globalThis, 'fetch')
+      .mockImplementation((url, init) => send(String(url).replace(/\?shard=\w+$/, ''), init))
+    onTestFinished(() => keyless.mockRestore())
+    const name = `${kind}/keyless`
+    const [ada, bo] = [await enter(site, name, 'http'), await enter(site, name, 'http')]
+    for (const digit of '0123456789') await ada.write(digit)
+    await expect.poll(bo.read).toBe('0123456789')
+    expect([ada.statuses, bo.statuses]).toEqual([['connected'], ['connected']])
+    expect(keyless.mock.calls.filter(([url]) => /\?shard=\w+$/.test(url)).length).toBeGreaterThan(10)
+  })
+
   test('the dashboard takes a login, and its stream is not held back', async () => {
     expect(await (await fetch(`${site.url}/dashboard`)).text()).toMatch(/<!doctype html>/i)
     const stream = await (await logIn(site))('/api/stream')
@@ -86,13 +113,18 @@ describe.each(Object.keys(BALANCERS))('%s', (kind) => {
     const users = await Promise.all(Array.from({ length: 6 }, () => enter(site, name)))
     expect(await sorted()).toEqual([0, 0, 6])
     await users[0].write('before')
-
     const holder = servers[(await connections()).indexOf(6)]
+    const poller = await enter(site, name, 'http')
+
     await holder.kill()
     const stock = await connect(name, `&shard=${affinityKey(name)}`)
     stock.terminate()
     await users[0].write(', after')
     await expect.poll(() => users.map((user) => user.read())).toEqual(Array(6).fill('before, after'))
+    await expect.poll(poller.read).toBe('before, after')
+    await poller.write(', polled')
+    await expect.poll(users[0].read).toBe('before, after, polled')
+    poller.leave()
     await expect.poll(() => sorted(servers.filter((server) => server !== holder))).toEqual([0, 6])
   })
 

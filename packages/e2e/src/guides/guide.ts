@@ -1,12 +1,10 @@
 // Turns a page of docs/guides into the project that its reader would have.
-import { once } from 'node:events'
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
-import type { AddressInfo } from 'node:net'
 import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import express from 'express'
 import { build } from 'vite'
-import { onTestFinished } from 'vitest'
+import { listen } from '../testing/http.ts'
 
 const GUIDES = fileURLToPath(new URL('../../../../docs/guides', import.meta.url))
 /** Inside this package, so that a guide's imports find its dependencies. */
@@ -42,8 +40,5 @@ export function extractGuides(port: number): string {
 /** Builds a guide's page with the first guide's configuration, and serves it until the test ends. */
 export async function serveGuide(folder: string, app = express()): Promise<string> {
   await build({ root: folder, configFile: join(folder, '../first-app/vite.config.ts'), logLevel: 'error' })
-  const server = app.use(express.static(join(folder, 'dist'))).listen(0, '127.0.0.1')
-  onTestFinished(() => server.close().closeAllConnections())
-  await once(server, 'listening')
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`
+  return listen(app.use(express.static(join(folder, 'dist'))))
 }

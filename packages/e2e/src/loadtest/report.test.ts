@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { tempDir } from '@symphony/testkit'
 import { expect, test } from 'vitest'
-import { listen } from '../backend/testing/backend.ts'
 import { withChromium } from '../browser/browser.ts'
 import { testServer } from '../testing/harness.ts'
+import { listen } from '../testing/http.ts'
 import { fileOf, launch, loadtest } from './testing/loadtest.ts'
 
 const openPage = withChromium()

@@ -1,8 +1,9 @@
 import { Symphony } from '@symphony/node'
 import { affinityKey } from '@symphony/protocol'
 import { expect, test } from 'vitest'
-import { all, guardedServer, SECRET, write } from '../backend/testing/backend.ts'
+import { all, guardedServer, write } from '../backend/testing/backend.ts'
 import { testServer } from '../testing/harness.ts'
+import { SECRET } from '../testing/tokens.ts'
 import { loadtest, start } from './testing/loadtest.ts'
 import { proxyTo } from './testing/proxy.ts'
 

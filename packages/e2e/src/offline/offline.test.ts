@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
-import { enter, sign, testSite } from '../access/site.ts'
+import { enter, testSite } from '../access/site.ts'
 import { appendText, lineTo, readText, testServer } from '../testing/harness.ts'
+import { sign } from '../testing/tokens.ts'
 import { bundled, withApp } from './testing/app.ts'
 
 const newProfile = withApp()

@@ -1,7 +1,8 @@
 import { decodePollReply, encodePollRequest, MAX_BATCH_BYTES, PollVerb, streamOf } from '@symphony/protocol'
 import { expect, test, vi } from 'vitest'
-import { nowSeconds, sign, testSite } from '../access/site.ts'
+import { testSite } from '../access/site.ts'
 import { lineTo } from '../testing/harness.ts'
+import { nowSeconds, sign } from '../testing/tokens.ts'
 import { allSynced, visit } from './office.ts'
 
 const NOTHING = new Uint8Array(0)

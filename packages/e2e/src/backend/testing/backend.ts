@@ -1,12 +1,8 @@
-import { once } from 'node:events'
-import { createServer, type RequestListener } from 'node:http'
-import type { AddressInfo } from 'node:net'
 import { Symphony } from '@symphony/node'
 import { symphony } from '@symphony/testkit'
 import { onTestFinished } from 'vitest'
 import { testServer } from '../../testing/harness.ts'
-
-export const SECRET = 'a secret of thirty-two characters or more'
+import { SECRET } from '../../testing/tokens.ts'
 
 /** A server that checks tokens, its backend, and the settings that lead a command to it. */
 export async function guardedServer(settings: NodeJS.ProcessEnv = {}) {
@@ -21,14 +17,6 @@ export async function run(args: string[], env: NodeJS.ProcessEnv = {}) {
   onTestFinished(async () => void (await child.kill()))
   const { code } = await child.exited
   return { code, output: child.output() }
-}
-
-/** An HTTP server on loopback; gives its address. */
-export async function listen(listener: RequestListener) {
-  const server = createServer(listener).listen(0, '127.0.0.1')
-  await once(server, 'listening')
-  onTestFinished(() => void server.close().closeAllConnections())
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`
 }
 
 export async function all<Item>(items: AsyncIterable<Item>) {

@@ -1,16 +1,12 @@
 // What an app's backend does, over plain HTTP, so that tests see statuses as they are.
-import { createHmac } from 'node:crypto'
 import * as Y from 'yjs'
+import { sign } from '../../testing/tokens.ts'
 
 export const WITH_TOKENS = { servers: 2, env: { SYMPHONY_AUTH: 'on' } }
 
 export function backendOf({ secret }: { secret: string }) {
-  function token(user: string, claims: object = { rooms: { '*': 'write' } }) {
-    const iat = Math.floor(Date.now() / 1000)
-    const parts = [{ alg: 'HS256' }, { sub: user, iat, exp: iat + 3600, ...claims }]
-    const signed = parts.map((part) => Buffer.from(JSON.stringify(part)).toString('base64url')).join('.')
-    return `${signed}.${createHmac('sha256', secret).update(signed).digest('base64url')}`
-  }
+  const token = (user: string, claims: object = { rooms: { '*': 'write' } }) =>
+    sign({ sub: user, rooms: undefined, ...claims }, { secret })
 
   async function call({ httpUrl }: { httpUrl: string }, method: string, path: string, content?: object) {
     const isUpdate = content instanceof Uint8Array

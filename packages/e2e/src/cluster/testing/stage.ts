@@ -49,8 +49,7 @@ export function withStages(store: 'moto' | 'minio' = 'moto') {
   let s3: Service
   let postgres: PostgresService
   beforeAll(async () => {
-    dynamodb = await startMoto()
-    postgres = await startPostgres()
+    ;[dynamodb, postgres] = await Promise.all([startMoto(), startPostgres()])
     s3 = store === 'minio' ? await startMinio() : dynamodb
   }, INSTALL_TIMEOUT_MS)
   afterAll(() => Promise.all([s3?.stop(), dynamodb?.stop(), postgres?.stop()]))
@@ -175,14 +174,6 @@ async function openStage(context: TestContext, options: ClusterOptions) {
       }
     },
   }
-}
-
-/** One series from a server's `/metrics`, named with its labels. */
-export async function metric(server: { metricsUrl: string }, series: string) {
-  const lines = (await (await fetch(server.metricsUrl)).text()).split('\n')
-  const line = lines.find((one) => one.startsWith(`${series} `))
-  if (!line) throw new Error(`There is no metric ${series}`)
-  return Number(line.slice(series.length))
 }
 
 /** Whether a chunk from Redis is a published message. */

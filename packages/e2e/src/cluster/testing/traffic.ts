@@ -16,7 +16,7 @@ interface Edit {
 const isSaved = ({ client, number }: Edit) => client.savedCount >= number
 const isOpen = ({ socket }: RawClient) => socket.readyState === socket.OPEN
 
-export const itemsOf = (client: RawClient) => client.doc.getMap<number>('items')
+const itemsOf = (client: RawClient) => client.doc.getMap<number>('items')
 
 /** A place at one server. Whoever loses the connection is gone with their copy, and a newcomer takes the place. */
 class Seat {

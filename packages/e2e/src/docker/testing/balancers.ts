@@ -1,9 +1,8 @@
 // The shipped configurations, with nothing changed but addresses and the place of the logs.
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { requireProgram, start, tempDir } from '@symphony/testkit'
+import { answersOk, requireProgram, start, tempDir } from '@symphony/testkit'
 import { ROOT } from './image.ts'
-import { answers } from './users.ts'
 
 function shipped(file, port, ports) {
   return readFileSync(join(ROOT, 'docker', file), 'utf8')
@@ -12,7 +11,7 @@ function shipped(file, port, ports) {
 }
 
 async function launch(program, args, port) {
-  return start(await requireProgram(program), args, { ready: () => answers(`http://127.0.0.1:${port}/readyz`) })
+  return start(await requireProgram(program), args, { ready: () => answersOk(`http://127.0.0.1:${port}/readyz`) })
 }
 
 /** Each takes its own port and those of the hosts that it names, and gives its process and its logs. */

@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { freePort, serve, startMinio, startMoto, startPostgres, startRedis } from '@symphony/testkit'
 import { parse } from 'yaml'
+import { SECRET } from '../../testing/tokens.ts'
 import { ROOT } from './image.ts'
 
-export const { services } = parse(readFileSync(join(ROOT, 'docker/compose.yaml'), 'utf8'), { merge: true })
-export const SECRET = 'a secret that is long enough for the tests'
+const { services } = parse(readFileSync(join(ROOT, 'docker/compose.yaml'), 'utf8'), { merge: true })
 
 /** Local programs in place of the Compose file's stores, by their names there. */
 export async function startStores() {

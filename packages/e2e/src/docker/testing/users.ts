@@ -4,7 +4,7 @@ import { onTestFinished } from 'vitest'
 import { WebSocket } from 'ws'
 
 /** An SDK user in a room, until the test ends. `sockets` holds each WebSocket that it opened. */
-export async function enter({ url, secret }, name) {
+export async function enter({ url, secret }, name, transport = 'auto') {
   const token = await new Symphony({ url, secret }).token({ user: 'ada', rooms: { '*': 'write' } })
   const sockets = []
   class Recorded extends WebSocket {
@@ -13,16 +13,19 @@ export async function enter({ url, secret }, name) {
       sockets.push(this)
     }
   }
-  const client = new SymphonyClient(url.replace('http', 'ws'), { token, WebSocket: Recorded })
+  const client = new SymphonyClient(url.replace('http', 'ws'), { token, transport, WebSocket: Recorded })
   const room = client.enter(name)
-  onTestFinished(() => client.leave(name))
+  const statuses = []
+  room.subscribe('status', (status) => statuses.push(status))
+  const leave = () => client.leave(name)
+  onTestFinished(leave)
   await room.synced()
   const text = room.doc.getText('body')
   async function write(words) {
     text.insert(text.length, words)
     await room.saved()
   }
-  return { sockets, write, read: () => text.toString() }
+  return { room, sockets, statuses, leave, write, read: () => text.toString() }
 }
 
 /** Logs in to the dashboard as its page does, and gives a way to ask it for more. */
@@ -37,9 +40,3 @@ export async function logIn({ url, secret }) {
   const [cookie] = answer.headers.get('set-cookie').split(';')
   return (path) => fetch(`${url}/dashboard${path}`, { headers: { cookie } })
 }
-
-export const answers = (url) =>
-  fetch(url).then(
-    ({ ok }) => ok,
-    () => false,
-  )
