@@ -1,5 +1,13 @@
-import { CloseCode, encodeClientMessage, type ServerMessage } from '@symphony/protocol'
-import { isFinal, OPEN_TIMEOUT_MS, retryWithinMs, SILENCE_MS, STABLE_AFTER_MS, TRIES_WITH_AFFINITY } from './backoff.ts'
+import {
+  CloseCode,
+  encodeClientMessage,
+  OPEN_TIMEOUT_MS,
+  retryWithinMs,
+  type ServerMessage,
+  SILENCE_MS,
+  STABLE_AFTER_MS,
+  TRIES_WITH_AFFINITY,
+} from '@symphony/protocol'
 import type { Context } from './context.ts'
 import { Line, type LineListener, type Loss, roomUrl } from './line.ts'
 
@@ -19,6 +27,9 @@ export interface Conversation {
   received(message: ServerMessage, nowMs: number): void
   ended(): void
 }
+
+/** Whether a close code tells the client to stop. */
+const isFinal = (code = 0): boolean => code >= 4400 && code < 4500
 
 /** Keeps a line to a room open and its token fresh, as the SDK does. */
 export class Connection implements LineListener {

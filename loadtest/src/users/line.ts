@@ -1,16 +1,15 @@
 import {
+  AWARENESS,
   affinityKey,
   CloseCode,
   decodeServerMessage,
+  LARGEST_MESSAGE_BYTES,
   MalformedError,
   type ServerMessage,
   SUBPROTOCOL,
 } from '@symphony/protocol'
 import { WebSocket } from 'ws'
-import { AWARENESS } from './wire.ts'
 
-/** No server can be set to send a larger message. */
-const MAX_MESSAGE_BYTES = 2 ** 30
 const CLOSE_TIMEOUT_MS = 2000
 
 /** Why a line ended. */
@@ -49,7 +48,7 @@ export class Line {
 
   constructor(url: string, listener: LineListener) {
     this.#listener = listener
-    this.#socket = new WebSocket(url, SUBPROTOCOL, { perMessageDeflate: false, maxPayload: MAX_MESSAGE_BYTES })
+    this.#socket = new WebSocket(url, SUBPROTOCOL, { perMessageDeflate: false, maxPayload: LARGEST_MESSAGE_BYTES })
       .on('open', () => this.#listener?.opened())
       .on('message', (bytes: Buffer) => this.#receive(bytes))
       .on('error', (error) => this.#lose(lossOf(error)))
@@ -97,7 +96,7 @@ export class Line {
   #addPart({ bytes, last }: { bytes: Uint8Array; last: boolean }): void {
     this.#parts.push(bytes)
     this.#partBytes += bytes.length
-    if (this.#partBytes > MAX_MESSAGE_BYTES) throw new MalformedError('a message has no end')
+    if (this.#partBytes > LARGEST_MESSAGE_BYTES) throw new MalformedError('a message has no end')
     if (!last) return
     const whole = Buffer.concat(this.#parts)
     this.#parts = []

@@ -1,6 +1,5 @@
-import { encodeClientMessage, MalformedError } from '@symphony/protocol'
+import { encodeClientMessage, MalformedError, OPEN_TIMEOUT_MS } from '@symphony/protocol'
 import * as Y from 'yjs'
-import { OPEN_TIMEOUT_MS } from './backoff.ts'
 import type { Content } from './copy.ts'
 import { Line, type Loss } from './line.ts'
 import { addToDigest, clientIdOf, readStamp, STAMP_LENGTH, TEXT_NAME } from './wire.ts'

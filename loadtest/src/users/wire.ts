@@ -2,7 +2,7 @@
 //
 // Each user types at the end of its own run of one shared text. An edit is a stamp: eight hex digits that say when it
 // was due. Presence carries one too.
-import { MalformedError, Reader } from '@symphony/protocol'
+import { AWARENESS, MalformedError, Reader, STEP_2, SYNC, UPDATE } from '@symphony/protocol'
 
 export const TEXT_NAME = 'text'
 export const STAMP_LENGTH = 8
@@ -14,11 +14,6 @@ const TICKS_PER_MS = 100
 const STAMP_RANGE = 2 ** 31
 /** As long on the wire as most of Yjs's random ids. */
 const FIRST_CLIENT_ID = 0x4000_0000
-
-const SYNC = 0
-const STEP_2 = 1
-const UPDATE = 2
-export const AWARENESS = 1
 
 const CONTENT_STRING = 4
 const SKIP = 10

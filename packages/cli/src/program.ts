@@ -50,7 +50,7 @@ export function createProgram(): Command {
     load: () => import('./commands/serve.ts'),
   })
   define(program.command('dev'), {
-    description: 'run the sync server, the whiteboard and the dashboard for this machine only, with no set-up',
+    description: 'run the sync server, the demo and the dashboard for this machine only, with no set-up',
     settings: SERVER_SETTINGS,
     load: () => import('./commands/dev.ts'),
   })

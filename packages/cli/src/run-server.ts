@@ -1,6 +1,6 @@
-import { type ServerOptions, StartError, type SymphonyServer, startServer } from '@symphony/server'
+import { type ServerOptions, type SymphonyServer, startServer } from '@symphony/server'
 import type { Logger } from 'pino'
-import { CommandError } from './command-error.ts'
+import { failToStart, stopSignal } from './lifecycle.ts'
 import { limitsFrom } from './settings/limits.ts'
 import type { ServerSettings } from './settings/table.ts'
 import { webhookFrom } from './settings/webhook.ts'
@@ -8,15 +8,6 @@ import { webhookFrom } from './settings/webhook.ts'
 interface Parts extends Pick<ServerOptions, 'auth' | 'mount' | 'cluster' | 'advertiseHost' | 'cloudwatchNamespace'> {
   logger: Logger
   onReady?(server: SymphonyServer): void
-}
-
-/** The listeners stay: under npm, one Ctrl-C arrives twice, and the second must not cut the drain short. */
-export function stopSignal(): Promise<NodeJS.Signals> {
-  return new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve))
-}
-
-export function failToStart(error: unknown): never {
-  throw error instanceof StartError ? new CommandError(error.message, { cause: error }) : error
 }
 
 /** Runs the sync server until a signal asks it to stop, then drains it and ends the process. */

@@ -6,9 +6,9 @@ export const MAX_TOKEN_SECONDS: number = 24 * 3600
 export const MAX_SKEW_SECONDS = 60
 /** A token has to fit in a URL or a header, of which Node reads 16 KiB in all. */
 export const MAX_TOKEN_LENGTH = 8192
-export const MAX_USER_BYTES = 256
+const MAX_USER_BYTES = 256
 /** As JSON. It travels with each of its user's presence updates. */
-export const MAX_INFO_BYTES = 2048
+const MAX_INFO_BYTES = 2048
 
 export type RoomAccess = Access | 'none'
 
@@ -57,7 +57,7 @@ function fitOf(pattern: string, name: string): number {
 }
 
 /** Says what is wrong with a user's id, or null if nothing is. Ids are compared as they stand. */
-export function userProblem(user: unknown): string | null {
+function userProblem(user: unknown): string | null {
   if (typeof user !== 'string' || user === '') return 'must be a string that is not empty'
   if (/[\p{Cc}\p{Cs}]/u.test(user)) return 'must be well-formed Unicode without control characters'
   return utf8.encode(user).length > MAX_USER_BYTES ? `must be at most ${MAX_USER_BYTES} bytes` : null

@@ -8,8 +8,11 @@ export const SUBPROTOCOL = 'symphony.v1'
 /** The server sends something at least this often, so that a client can tell a quiet room from a dead line. */
 export const KEEPALIVE_MS = 10_000
 
-const SYNC = 0
-const AWARENESS = 1
+/** No server can be set to take or send a larger message: `ws` counts a message's bytes in 31 bits. */
+export const LARGEST_MESSAGE_BYTES: number = 2 ** 30
+
+export const SYNC = 0
+export const AWARENESS = 1
 const QUERY_AWARENESS = 3
 const HELLO = 110
 const WELCOME = 111
@@ -20,8 +23,8 @@ const NOTICE = 115
 const PART = 116
 
 const STEP_1 = 0
-const STEP_2 = 1
-const UPDATE = 2
+export const STEP_2 = 1
+export const UPDATE = 2
 
 /** The y-websocket protocol, the same in both directions. */
 type StockMessage =

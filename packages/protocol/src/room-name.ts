@@ -1,4 +1,4 @@
-export const MAX_ROOM_NAME_BYTES = 256
+const MAX_ROOM_NAME_BYTES = 256
 
 const utf8 = new TextEncoder()
 

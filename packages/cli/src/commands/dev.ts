@@ -1,4 +1,3 @@
-import { isIPv6 } from 'node:net'
 import { resolve } from 'node:path'
 import { createDashboard } from '@symphony/dashboard'
 import { Router } from 'express'
@@ -9,15 +8,15 @@ import { isLoopback } from '../loopback.ts'
 import { runServer } from '../run-server.ts'
 import type { ServerSettings } from '../settings/table.ts'
 
-function banner({ host, dataDir }: ServerSettings, port: number): string {
-  const address = `${isIPv6(host) ? `[${host}]` : host}:${port}`
+function banner(url: string, dataDir: string): string {
+  const site = url.replace('ws', 'http')
   return `
-  Symphony is running. Open the whiteboard in two windows, and draw.
+  Symphony is running. Open the demo in two windows, and draw or write.
 
-  Whiteboard   http://${address}/
-  Dashboard    http://${address}/dashboard/
-  SDK          ws://${address}
-  y-websocket  ws://${address}/rooms
+  Demo         ${site}/
+  Dashboard    ${site}/dashboard/
+  SDK          ${url}
+  y-websocket  ${url}/rooms
   Data         ${resolve(dataDir)}
 
   Ctrl-C stops it.
@@ -36,9 +35,9 @@ export async function run(settings: ServerSettings): Promise<void> {
     auth: 'dev',
     logger,
     mount,
-    onReady({ catalog, url, port }) {
+    onReady({ catalog, url }) {
       if (catalog) mount.use(createDashboard({ catalog, syncUrl: url, access: 'dev', logger }))
-      console.log(banner(settings, port))
+      console.log(banner(url, settings.dataDir))
     },
   })
 }

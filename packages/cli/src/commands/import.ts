@@ -1,6 +1,7 @@
 import { readFile, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { SymphonyError } from '@symphony/node'
+import { LARGEST_MESSAGE_BYTES } from '@symphony/protocol'
 import { diagnose } from '../backup/diagnose.ts'
 import { stop } from '../backup/failures.ts'
 import { EXTENSION, roomOf } from '../backup/file-names.ts'
@@ -9,14 +10,11 @@ import { connect, count, transfer } from '../backup/transfer.ts'
 import { CommandError } from '../command-error.ts'
 import type { BackupSettings } from '../settings/table.ts'
 
-/** No server can be set to take a larger message. */
-const MAX_FILE_BYTES = 2 ** 30
-
 async function readUpdate(file: string): Promise<Buffer> {
   const stats = await stat(file)
   if (!stats.isFile()) throw new CommandError('it is not a file')
   if (stats.size === 0) throw new CommandError('the file is empty; even an empty document has two bytes')
-  if (stats.size > MAX_FILE_BYTES) throw new CommandError('it is larger than any server takes')
+  if (stats.size > LARGEST_MESSAGE_BYTES) throw new CommandError('it is larger than any server takes')
   return readFile(file)
 }
 

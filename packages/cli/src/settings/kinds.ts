@@ -1,4 +1,5 @@
 import { isIP } from 'node:net'
+import { MIN_SECRET_LENGTH, secretList } from '@symphony/protocol'
 
 /** A kind of value that a setting can have. */
 export interface Kind<Value> {
@@ -20,13 +21,13 @@ export const host: Kind<string> = {
   parse: (text) => (isIP(text) || /^[\w-]+(\.[\w-]+)*$/.test(text) ? text : undefined),
 }
 
-export const secrets: Kind<string[]> = {
+export const secrets: Kind<readonly string[]> = {
   placeholder: '<secret>',
-  needs: '32 characters or more, or a comma-separated list of such secrets',
+  needs: `${MIN_SECRET_LENGTH} characters or more, or a comma-separated list of such secrets`,
   confidential: true,
   parse(text) {
-    const list = text.split(',').map((secret) => secret.trim())
-    return list.every((secret) => secret.length >= 32) ? list : undefined
+    const list = secretList(text)
+    return list.every((secret) => secret.length >= MIN_SECRET_LENGTH) ? list : undefined
   },
 }
 

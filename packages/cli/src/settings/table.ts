@@ -1,3 +1,4 @@
+import { LARGEST_MESSAGE_BYTES } from '@symphony/protocol'
 import {
   boolean,
   bucketName,
@@ -31,7 +32,7 @@ export interface ServerSettings extends LimitSettings {
   host: string
   port: number
   internalPort: number
-  secret: string[] | undefined
+  secret: readonly string[] | undefined
   webhookUrl: string | undefined
   webhookSecret: string | undefined
   dataDir: string
@@ -90,9 +91,12 @@ const SERVER: Table<ServerSettings> = {
     kind: oneOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'),
     about: 'the least that is logged; by default info, and warn for dev',
   },
-  // SQLite stores no value over 1 GB, and `ws` counts a message's bytes in 31 bits.
+  // SQLite stores no value over 1 GB.
   maxDocumentBytes: { kind: size(512), default: '16MiB', about: 'the size of one document' },
-  maxMessageBytes: { kind: size(1024), about: 'the size of one message; by default twice that of a document' },
+  maxMessageBytes: {
+    kind: size(LARGEST_MESSAGE_BYTES / 2 ** 20),
+    about: 'the size of one message; by default twice that of a document',
+  },
   maxPresenceBytes: { kind: size(64), default: '64KiB', about: 'the size of one presence state or event' },
   maxNesting: { kind: integer(1, 1000), default: '256', about: 'how deep shared types nest' },
   maxRoomConnections: { kind: count, default: '5000', about: 'connections to one room' },
@@ -119,7 +123,7 @@ export const SETTINGS: Table<Settings> = {
   ...SERVER,
   ...CLUSTER,
   auth: { kind: oneOf('on', 'off'), default: 'on', about: 'off lets everyone read and write every room' },
-  demo: { kind: boolean, default: 'false', about: 'serve the whiteboard at /' },
+  demo: { kind: boolean, default: 'false', about: 'serve the demo, a whiteboard and a text editor, at /' },
   cloudwatchNamespace: { kind: namespace, about: 'log embedded metrics for CloudWatch, in this namespace' },
   url: { kind: url('http', 'https', 'ws', 'wss'), default: 'http://127.0.0.1:4400', about: "the server's address" },
   concurrency: { kind: integer(1, 64), default: '8', about: 'how many rooms are moved at a time' },

@@ -1,0 +1,12 @@
+// What the commands that run until they are stopped have in common.
+import { StartError } from '@symphony/server'
+import { CommandError } from './command-error.ts'
+
+/** The listeners stay: under npm, one Ctrl-C arrives twice, and the second must not cut the drain short. */
+export function stopSignal(): Promise<NodeJS.Signals> {
+  return new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve))
+}
+
+export function failToStart(error: unknown): never {
+  throw error instanceof StartError ? new CommandError(error.message, { cause: error }) : error
+}
