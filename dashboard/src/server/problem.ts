@@ -1,10 +1,7 @@
-import { STATUS_CODES } from 'node:http'
+import { Refusal, sendProblem } from '@symphony/server/internal'
 import type { ErrorRequestHandler } from 'express'
 import type { Logger } from 'pino'
 import type { z } from 'zod'
-import type { Problem } from '../shared/api.ts'
-
-export const PROBLEM_TYPE = 'application/problem+json'
 
 /** An expected failure, whose message the user may read. */
 export class Failure extends Error {
@@ -15,10 +12,6 @@ export class Failure extends Error {
     super(detail, options)
     this.status = status
     this.code = code
-  }
-
-  get problem(): Problem {
-    return { code: this.code, detail: this.message }
   }
 }
 
@@ -36,8 +29,8 @@ export function checked<Value>(schema: z.ZodType<Value>, input: unknown): Value 
 }
 
 export function answerFailures(logger: Logger): ErrorRequestHandler {
-  function failureOf(error: { status?: number }): Failure {
-    if (error instanceof Failure) return error
+  function failureOf(error: { status?: number }): Failure | Refusal {
+    if (error instanceof Failure || error instanceof Refusal) return error
     const { status = 500 } = error
     // Express's own messages are not passed on, since they quote the body, which may be a token.
     if (status === 413) return new Failure(status, 'over_limit', 'the body is too large')
@@ -48,9 +41,8 @@ export function answerFailures(logger: Logger): ErrorRequestHandler {
 
   return (error, _request, response, _next) => {
     if (response.headersSent) return void response.destroy()
-    const { status, problem, cause } = failureOf(error)
-    if (cause) logger.debug({ err: cause }, problem.detail)
-    response.status(status).type(PROBLEM_TYPE)
-    response.json({ title: STATUS_CODES[status], status, ...problem })
+    const failure = failureOf(error)
+    if (failure.cause) logger.debug({ err: failure.cause }, failure.message)
+    sendProblem(response, failure)
   }
 }

@@ -1,8 +1,9 @@
 import { pipeline } from 'node:stream/promises'
+import { PROBLEM_TYPE } from '@symphony/server/internal'
 import express, { type Request, type RequestHandler, Router } from 'express'
 import { z } from 'zod'
 import { roomName } from './catalog.ts'
-import { checked, Failure, PROBLEM_TYPE } from './problem.ts'
+import { checked, Failure } from './problem.ts'
 import { visitorOf } from './session.ts'
 import type { SyncServers } from './sync.ts'
 

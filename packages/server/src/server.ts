@@ -12,7 +12,7 @@ import { createContext } from './context.ts'
 import { openEmbedded } from './embedded/backend.ts'
 import { createApp } from './http/app.ts'
 import { createInternalApp } from './http/internal.ts'
-import { authority, listen, shut } from './http/listen.ts'
+import { authority, createPublicServer, listen, shut } from './http/listen.ts'
 import { logEvents } from './logging.ts'
 import { createMetrics } from './metrics.ts'
 import { type Config, configFrom, type ServerOptions } from './options.ts'
@@ -24,16 +24,13 @@ import { SocketServer } from './socket/upgrade.ts'
 import { checkWebhook } from './webhooks/target.ts'
 import { startWebhooks } from './webhooks/webhooks.ts'
 
-/** A balancer keeps an idle connection for 60 s. Closing first would race its next request, which then fails. */
-const KEEP_ALIVE_MS = 75_000
-
 export interface SymphonyServer {
   /** Such as `ws://127.0.0.1:4400`. */
   url: string
   port: number
   /** Serves `/metrics`, and the other servers of a cluster. */
   internalPort: number
-  /** What a dashboard reads; null in a cluster without Postgres. */
+  /** @internal What a dashboard reads; null in a cluster without Postgres. */
   catalog: CatalogView | null
   /** Drains: not ready, closes spread out, everything stored. Rejects if some edits could not be stored. */
   close(): Promise<void>
@@ -75,7 +72,7 @@ export async function startServer(options: ServerOptions): Promise<SymphonyServe
     config.mount,
   )
   // With `checkContinue`, a client that asks first is not invited to send a body that will be refused.
-  const http = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, app).on('checkContinue', app)
+  const http = createPublicServer(app).on('checkContinue', app)
   http.on('upgrade', (request, socket, head) => void sockets.upgrade(request, socket as Socket, head))
 
   async function stop(): Promise<void> {

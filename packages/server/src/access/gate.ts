@@ -71,7 +71,7 @@ export function createGate({ auth, secrets, revocations, clock }: GateOptions): 
     if (!token && auth === 'dev') return null
     if (!token) throw new Refusal('bad_token', 'a token is required')
     const authorizedAt = clock.date()
-    const claims = await verify(token)
+    const { claims } = await verify(token)
     const term = { issuedAt: Math.floor(claims.iat) * 1000, authorizedAt, expiresAt: claims.exp * 1000 }
     const refusal = lapse(claims.sub, term, room)
     if (refusal) throw refusal

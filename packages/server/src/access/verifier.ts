@@ -23,16 +23,25 @@ function importKey(secret: string): Promise<webcrypto.CryptoKey> {
   return webcrypto.subtle.importKey('raw', Buffer.from(secret), { name: 'HMAC', hash: 'SHA-256' }, false, ['verify'])
 }
 
-/** Gives a function that reads a token signed with any of the secrets and valid now, or throws a Refusal. */
-export function createVerifier(secrets: readonly string[], clock: Clock): (token: string) => Promise<Claims> {
-  const keys = Promise.all(secrets.map(importKey))
+/** What a token says, and the secret that signed it. */
+interface Verified {
+  claims: Claims
+  secret: string
+}
 
-  async function signedPayload(token: string): Promise<JWTPayload> {
+/** Gives a function that reads a token signed with any of the secrets and valid now, or throws a Refusal. */
+export function createVerifier(
+  secrets: readonly string[],
+  clock: Pick<Clock, 'date'>,
+): (token: string) => Promise<Verified> {
+  const keys = Promise.all(secrets.map(async (secret) => ({ secret, key: await importKey(secret) })))
+
+  async function readSigned(token: string): Promise<{ payload: JWTPayload; secret: string }> {
     // The tolerance is for `nbf`. `exp` gets none.
     const options = { algorithms: ['HS256'], currentDate: new Date(clock.date()), clockTolerance: MAX_SKEW_SECONDS }
-    for (const key of await keys) {
+    for (const { secret, key } of await keys) {
       try {
-        return (await jwtVerify(token, key, options)).payload
+        return { payload: (await jwtVerify(token, key, options)).payload, secret }
       } catch (error) {
         if (!(error instanceof errors.JWSSignatureVerificationFailed)) throw refusalOf(error)
       }
@@ -42,7 +51,7 @@ export function createVerifier(secrets: readonly string[], clock: Clock): (token
 
   return async (token) => {
     if (token.length > MAX_TOKEN_LENGTH) throw badToken(`it is longer than ${MAX_TOKEN_LENGTH} characters`)
-    const payload = await signedPayload(token)
+    const { payload, secret } = await readSigned(token)
     const nowSeconds = clock.date() / 1000
     if (payload.exp !== undefined && payload.exp <= nowSeconds) throw tokenExpired()
     const problem = claimsProblem(payload)
@@ -51,6 +60,6 @@ export function createVerifier(secrets: readonly string[], clock: Clock): (token
     if (claims.iat > nowSeconds + MAX_SKEW_SECONDS) {
       throw badToken(`"iat" is more than ${MAX_SKEW_SECONDS} s ahead of the server's clock`)
     }
-    return claims
+    return { claims, secret }
   }
 }

@@ -1,6 +1,7 @@
-import express, { type ErrorRequestHandler, type Express, type RequestHandler } from 'express'
+import express, { type Express, type RequestHandler } from 'express'
 import type { Hub } from '../room/hub.ts'
 import { sendProblem } from './problem.ts'
+import { unanswered } from './unanswered.ts'
 
 /** Everything on the public port but the sockets. */
 export function createApp(
@@ -20,13 +21,5 @@ export function createApp(
   app.use(polls)
   app.use('/api', api)
   if (mount) app.use(mount)
-  app.use((_request, response) => sendProblem(response, { status: 404, code: 'not_found', message: 'no such route' }))
-  const onError: ErrorRequestHandler = (error, _request, response, _next) => {
-    const isClients = error.status >= 400 && error.status < 500
-    if (!isClients) hub.context.events.emit('failed', null, error)
-    if (response.headersSent) response.destroy()
-    else if (isClients) sendProblem(response, { status: error.status, code: 'malformed', message: error.message })
-    else sendProblem(response, { status: 500, code: 'internal', message: 'the server failed' })
-  }
-  return app.use(onError)
+  return app.use(...unanswered(hub.context))
 }

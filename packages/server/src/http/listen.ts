@@ -1,10 +1,17 @@
 import { once } from 'node:events'
-import type { Server } from 'node:http'
+import { createServer, type RequestListener, type Server } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { messageOf, StartError } from '../errors.ts'
 
 /** A crowd that reconnects at once waits in the kernel instead of being refused. */
 const BACKLOG = 4096
+/** A balancer keeps an idle connection for 60 s. Closing first would race its next request, which then fails. */
+export const KEEP_ALIVE_MS = 75_000
+
+/** A server that may stand behind a balancer. */
+export function createPublicServer(app: RequestListener): Server {
+  return createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, app)
+}
 
 /** Gives the port. @throws StartError */
 export async function listen(server: Server, host: string, port: number): Promise<number> {

@@ -5,19 +5,18 @@ import type { RoomFacts } from '../events.ts'
 import { Service } from '../util/service.ts'
 import { DeliveryQueue } from './queue.ts'
 import { type Message, Sender } from './sender.ts'
-import { checkWebhook, type WebhookTarget } from './target.ts'
+import type { WebhookTarget } from './target.ts'
 
 const STOP_MS = 2000
 /** Losses that are closer together than this belong to one outage. */
 const DROPS_APART_MS = 600_000
 
-/** Tells the app's backend of checkpoints and deletions. @throws StartError */
+/** Tells the app's backend of checkpoints and deletions. The target has passed `checkWebhook`. */
 export function startWebhooks(
   { clock, events }: Pick<Context, 'clock' | 'events'>,
   target: WebhookTarget,
   logger: Logger,
 ): { stop(): Promise<void> } {
-  checkWebhook(target)
   const sender = new Sender(clock, target)
   const receiver = new Service('webhook receiver', logger)
   const queue = new DeliveryQueue(clock, { send, dropped })
