@@ -1,6 +1,6 @@
-// These depend on each other and on the server, so they are kept together.
+// These depend on each other and on the server, so they are kept together. The test beside them holds them to it.
 
-/** Above the server's heartbeat (10 s) and longest poll (20 s), and below the time that it keeps a connection alive. */
+/** Above the longest that a server leaves a socket or a poll quiet, and below the time that it keeps an idle connection. */
 export const IDLE_SECONDS = 60
 
 /** Below the balancer's idle time, so that CloudFront never reuses a connection as it closes. */
