@@ -497,9 +497,6 @@ importers:
       ajv-formats:
         specifier: ^3.0.1
         version: 3.0.1(ajv@8.20.0)
-      y-protocols:
-        specifier: ^1.0.7
-        version: 1.0.7(yjs@13.6.33)
     optionalDependencies:
       bufferutil:
         specifier: ^4.1.0
