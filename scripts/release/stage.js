@@ -30,7 +30,9 @@ function write(folder, manifest, target) {
 export function stageLibrary(name, target) {
   const { folder, manifest } = packages.get(name)
   const exports = without(manifest.exports, (path) => path === './internal')
-  write(folder, released({ ...manifest, exports }), target)
+  // For tools that do not read `exports`.
+  const { default: main, types } = exports['.']
+  write(folder, released({ ...manifest, exports, main, types }), target)
 }
 
 /** What the command and the packages inside it need from the registry: each as `{ field, name, range, neededBy }`. */
