@@ -22,7 +22,7 @@ export interface Stores {
   bucket: s3.Bucket
   table: dynamodb.Table
   redis: Database & { nodeIds: string[] }
-  postgres: Database & { instance: rds.DatabaseInstance }
+  postgres: Database
 }
 
 const REDIS_PORT = 6379
@@ -138,7 +138,6 @@ function createPostgres(scope: Construct, { vpc, inner }: Network, plan: Plan): 
     url: `postgres://symphony@${address}/symphony?sslmode=verify-full`,
     password,
     connections: new ec2.Connections({ securityGroups: [firewall], defaultPort: ec2.Port.tcp(POSTGRES_PORT) }),
-    instance,
   }
 }
 

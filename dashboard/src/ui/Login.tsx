@@ -1,7 +1,8 @@
 import { type ReactNode, useState } from 'react'
 import { post } from './data/api.ts'
 import { useAction } from './data/useAction.ts'
-import { Failure, useTitle } from './parts/Page.tsx'
+import { Failure } from './parts/Notice.tsx'
+import { useTitle } from './parts/Page.tsx'
 
 export function Login({ ended, onDone }: { ended: boolean; onDone(): void }): ReactNode {
   const [token, setToken] = useState('')

@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react'
 import type { ServerView } from '../../shared/api.ts'
 import { bytes, count } from '../format.ts'
+import { Ago } from '../parts/Ago.tsx'
 import { CatalogPending, Notice } from '../parts/Notice.tsx'
-import { Ago, Panel } from '../parts/Page.tsx'
+import { Panel } from '../parts/Page.tsx'
 
 const STATES = { live: ['good', 'Live'], draining: ['warn', 'Draining'], gone: ['idle', 'Gone'] }
 const LOAD: Array<[label: string, show: (server: ServerView) => string]> = [

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useId, useRef } from 'react'
 import { useAction } from '../data/useAction.ts'
-import { Failure } from './Page.tsx'
+import { Failure } from './Notice.tsx'
 
 interface Props {
   title: string

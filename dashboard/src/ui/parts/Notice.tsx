@@ -11,6 +11,14 @@ export function Notice({ title, children }: { title: string; children?: ReactNod
   )
 }
 
+export function Failure({ error }: { error: string | undefined }): ReactNode {
+  return error ? (
+    <p className="failure" role="alert">
+      {error}
+    </p>
+  ) : null
+}
+
 /** Stands in for what is loading, or has failed to. */
 export function Pending({ error }: { error?: ApiError | undefined }): ReactNode {
   if (!error) return <div className="notice loading">Loading…</div>

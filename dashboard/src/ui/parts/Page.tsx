@@ -1,6 +1,4 @@
-import { type ReactNode, use, useEffect, useId } from 'react'
-import { LiveContext } from '../data/live.ts'
-import { ago, NO_VALUE } from '../format.ts'
+import { type ReactNode, useEffect, useId } from 'react'
 
 interface Titled {
   title: string
@@ -40,25 +38,5 @@ export function Panel({ title, tools, children }: Titled): ReactNode {
       </header>
       {children}
     </section>
-  )
-}
-
-export function Failure({ error }: { error: string | undefined }): ReactNode {
-  return error ? (
-    <p className="failure" role="alert">
-      {error}
-    </p>
-  ) : null
-}
-
-/** Counts from the catalog's clock, since the browser's may be wrong. A time of 0 means never. */
-export function Ago({ at }: { at: number }): ReactNode {
-  const now = use(LiveContext).pulse?.at ?? Date.now()
-  if (at === 0) return NO_VALUE
-  const date = new Date(at)
-  return (
-    <time dateTime={date.toISOString()} title={date.toString()}>
-      {ago(now - at)}
-    </time>
   )
 }

@@ -3,9 +3,10 @@ import { post, syncPath, withQuery } from '../data/api.ts'
 import { useAction } from '../data/useAction.ts'
 import { usePoll } from '../data/usePoll.ts'
 import { bytes } from '../format.ts'
+import { Ago } from '../parts/Ago.tsx'
 import { Confirm } from '../parts/Confirm.tsx'
-import { Notice, Pending } from '../parts/Notice.tsx'
-import { Ago, Failure, Panel } from '../parts/Page.tsx'
+import { Failure, Notice, Pending } from '../parts/Notice.tsx'
+import { Panel } from '../parts/Page.tsx'
 
 const PAGE_SIZE = 10
 

@@ -5,8 +5,9 @@ import { withQuery } from '../data/api.ts'
 import { LiveContext } from '../data/live.ts'
 import { usePoll } from '../data/usePoll.ts'
 import { bytes, count } from '../format.ts'
+import { Ago } from '../parts/Ago.tsx'
 import { CatalogPending, Notice } from '../parts/Notice.tsx'
-import { Ago, Page } from '../parts/Page.tsx'
+import { Page } from '../parts/Page.tsx'
 import { RoomLink, setQuery, useAddress } from '../router.tsx'
 
 const PAGE_SIZE = 25
