@@ -9,10 +9,12 @@ export default {
   // A type in the signature of an export belongs to that export.
   ignoreExportsUsedInFile: { interface: true, type: true },
   treatConfigHintsAsErrors: true,
+  // The SQLite worker is found with `createRequire().resolve`.
+  ignoreIssues: { 'packages/server/package.json': ['subpaths'] },
   workspaces: {
     '.': {
-      // Run by the Dockerfile.
-      entry: ['docker/rds-ca.js'],
+      // The Dockerfile and the release scripts run these.
+      entry: ['docker/rds-ca.js', 'scripts/release/install-app.js'],
       // `npm run cdk` runs it in infra, which has it.
       ignoreBinaries: ['cdk'],
     },
