@@ -1,5 +1,6 @@
-// Installs the dependencies of out/app, as plain folders: npm packs no links.
+// Installs the dependencies of out/app, at the versions of its lockfile.
 import { pnpm } from '../pnpm.js'
 
-const alone = ['--dir=out/app', '--ignore-workspace', '--config.node-linker=hoisted']
-pnpm('install', ...alone, '--frozen-lockfile', '--prod', '--ignore-scripts')
+// When npm packs, it drops symbolic links, and hard links can hang it.
+const plainFiles = ['--config.node-linker=hoisted', '--package-import-method=copy']
+pnpm('install', '--dir=out/app', '--ignore-workspace', '--frozen-lockfile', '--prod', '--ignore-scripts', ...plainFiles)
