@@ -1,5 +1,4 @@
-import { CloseCode, KEEPALIVE_MS } from '@symphony/protocol'
-import { retryWithinMs } from './backoff.ts'
+import { CloseCode, OPEN_TIMEOUT_MS, retryWithinMs, SILENCE_MS, STABLE_AFTER_MS } from '@symphony/protocol'
 import { Signal } from './emitter.ts'
 import { SymphonyError, type SymphonyErrorCode } from './errors.ts'
 import type { Tokens } from './tokens.ts'
@@ -8,12 +7,6 @@ import { onWake } from './wake.ts'
 
 export type Status = 'connecting' | 'connected' | 'reconnecting' | 'closed'
 
-const OPEN_TIMEOUT_MS = 10_000
-const SILENCE_MS = 2.5 * KEEPALIVE_MS
-/** A server that restarts or is busy closes many clients at once, and they must not all return at once. */
-const CROWD_RETRY_MS = 3_000
-/** A server that accepts and then drops at once must not be called in a hot loop. */
-const STABLE_AFTER_MS = 10_000
 /** A revocation also refuses the tokens issued in the rest of its second. */
 const AFTER_REVOCATION_MS = 1_000
 
@@ -86,13 +79,13 @@ export class Connection {
     this.status.set('connected')
   }
 
-  /** Gives up the current line and tries another after a while. */
-  retry(atLeastWithinMs = 0, afterMs = 0): void {
+  /** Gives up the current line and tries another after a while, which depends on the code that it closed with. */
+  retry(code?: number, afterMs = 0): void {
     const state = this.#state
     if (!('line' in state)) return
     if (state.name !== 'live') this.#failures++
     else if (Date.now() - state.since >= STABLE_AFTER_MS) this.#retries = 0
-    const withinMs = Math.max(atLeastWithinMs, retryWithinMs(this.#retries++))
+    const withinMs = retryWithinMs(this.#retries++, code)
 
     this.#options.tokens.cancel()
     this.#enter({ name: 'waiting' }, afterMs + Math.random() * withinMs, () => this.#open())
@@ -170,10 +163,10 @@ export class Connection {
 
   #closed(code: number, reason: string): void {
     const final = FINAL_CLOSES[code]
-    if (this.#triesFreshToken(code)) this.retry(0, code === CloseCode.forbidden ? AFTER_REVOCATION_MS : 0)
+    if (this.#triesFreshToken(code)) this.retry(code, code === CloseCode.forbidden ? AFTER_REVOCATION_MS : 0)
     else if (final)
       this.#options.refused(new SymphonyError(final[0], reason ? `${final[1]}: ${reason}` : `${final[1]}.`))
-    else this.retry(code === CloseCode.restarting || code === CloseCode.tryLater ? CROWD_RETRY_MS : 0)
+    else this.retry(code)
   }
 
   /** An expired token is always replaced, and a refused one once. */

@@ -1,4 +1,4 @@
-import { retryWithinMs } from './backoff.ts'
+import { retryWithinMs } from '@symphony/protocol'
 import { SymphonyError } from './errors.ts'
 
 /** A token, or a way to get a fresh one. */

@@ -1,10 +1,9 @@
+import { MIN_SECRET_LENGTH, secretList } from '@symphony/protocol'
 import type { RequestHandler } from 'express'
 import { type Logger, pino } from 'pino'
 import type { AuthMode } from './access/gate.ts'
 import { messageOf, StartError } from './errors.ts'
 import { DEFAULT_TIMINGS, type Limits, resolveLimits, type Timings, withDefaults } from './limits.ts'
-
-const MIN_SECRET_LENGTH = 32
 
 /** The AWS region, credentials and endpoints come from the AWS SDK's own settings. */
 export interface ClusterOptions {
@@ -68,7 +67,7 @@ export interface Config
 }
 
 function secretsOf(secret: ServerOptions['secret'] = []): readonly string[] {
-  const secrets = typeof secret === 'string' ? secret.split(',').map((each) => each.trim()) : secret
+  const secrets = secretList(secret)
   if (secrets.every((each) => each.length >= MIN_SECRET_LENGTH)) return secrets
   throw new RangeError(`each secret must have ${MIN_SECRET_LENGTH} characters or more`)
 }

@@ -14,7 +14,7 @@ import { VirtualClock } from './virtual-clock.ts'
 let lastClientId = 0
 
 /** A `symphony.v1` client with no transport: it is its own Connection. */
-export class BenchClient {
+class BenchClient {
   doc = new Y.Doc()
   received = []
   presence = new Map()
