@@ -18,4 +18,6 @@ export const library = {
   // Only what index.ts exports is public, less the members that are marked @internal.
   dts: { entry: ['src/index.ts'], oxc: { stripInternal: true } },
   plugins: [noDeclarationMaps],
+  // On a busy machine it warns of nothing but that.
+  checks: { pluginTimings: false },
 }
