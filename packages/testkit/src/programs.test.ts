@@ -1,8 +1,9 @@
-import { readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterEach, expect, test, vi } from 'vitest'
 import { INSTALL_TIMEOUT_MS, requireProgram } from './programs.ts'
 import { tempDir } from './temp-dir.ts'
+import { until } from './until.ts'
 
 vi.setConfig({ testTimeout: INSTALL_TIMEOUT_MS })
 afterEach(() => vi.unstubAllEnvs())
@@ -23,6 +24,16 @@ test('a missing program is installed once, however many ask for it', async () =>
   const paths = await Promise.all([1, 2, 3].map(() => requireProgram('prlimit')))
   expect(paths).toEqual(Array(3).fill(join(bin, 'prlimit')))
   expect(readFileSync(join(bin, 'calls'), 'utf8')).toBe('update\ninstall\n')
+})
+
+test("a program that is there does not wait for another's install", async () => {
+  const bin = machineWhoseInstallerDoes('until [ -e go ]; do /bin/sleep 0.05; done; /bin/cp sudo prlimit')
+  writeFileSync(join(bin, 'haproxy'), '', { mode: 0o755 })
+  const installed = requireProgram('prlimit')
+  await until('the install to start', () => existsSync(join(bin, 'calls')), INSTALL_TIMEOUT_MS)
+  expect(await requireProgram('haproxy')).toBe(join(bin, 'haproxy'))
+  writeFileSync(join(bin, 'go'), '')
+  expect(await installed).toBe(join(bin, 'prlimit'))
 })
 
 test('the system service that comes with a package is stopped and disabled', async () => {

@@ -11,7 +11,7 @@ import {
 import { tryLock } from './lock.ts'
 import { until } from './until.ts'
 
-/** Just below the numbers that `freePort` locks. */
+/** Just below the numbers that `freePort` locks. Below it, each program has a lock of its own. */
 const INSTALL_LOCK = 19_999
 
 /** The time to give a hook that calls {@link requireProgram}, which may wait for another's install before its own. */
@@ -92,24 +92,27 @@ async function locate({ commands, folders, probe }: Recipe): Promise<string | un
   return undefined
 }
 
-/** The path of a program that tests need. If it is missing, it is installed. */
-export async function requireProgram(name: Program): Promise<string> {
+async function holding<T>(lock: number, work: () => Promise<T>): Promise<T> {
+  const release = await until('another install to end', () => tryLock(lock), INSTALL_TIMEOUT_MS)
+  return work().finally(release)
+}
+
+async function install(name: Program): Promise<string> {
   const recipe = PROGRAMS[name]
-  // Looked for under the lock too, since a program shows on PATH before its install has finished.
-  const release = await until('another install to end', () => tryLock(INSTALL_LOCK), INSTALL_TIMEOUT_MS)
-  try {
-    const present = await locate(recipe)
-    if (present) return present
-    console.error(`Installing ${name}`)
-    const outputs: string[] = []
-    for (const install of recipe.installers) {
-      outputs.push(await install())
-      const installed = await locate(recipe)
-      if (installed) return installed
-    }
-    const advice = `Put ${recipe.commands[0]} on PATH and try again.`
-    throw new Error(`You need ${name}, and it could not be installed. ${advice}\n${outputs.join('\n')}`)
-  } finally {
-    release()
+  console.error(`Installing ${name}`)
+  const outputs: string[] = []
+  for (const installer of recipe.installers) {
+    outputs.push(await installer())
+    const installed = await locate(recipe)
+    if (installed) return installed
   }
+  const advice = `Put ${recipe.commands[0]} on PATH and try again.`
+  throw new Error(`You need ${name}, and it could not be installed. ${advice}\n${outputs.join('\n')}`)
+}
+
+/** The path of a program that tests need. If it is missing, it is installed. */
+export function requireProgram(name: Program): Promise<string> {
+  // A program shows on PATH before its install has finished, so a look waits for that install, but for no other.
+  const ownLock = INSTALL_LOCK - 1 - Object.keys(PROGRAMS).indexOf(name)
+  return holding(ownLock, async () => (await locate(PROGRAMS[name])) ?? holding(INSTALL_LOCK, () => install(name)))
 }

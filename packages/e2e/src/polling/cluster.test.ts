@@ -1,4 +1,4 @@
-import { type Cluster, type Served, serve, startCluster } from '@symphony/testkit'
+import { type Cluster, INSTALL_TIMEOUT_MS, type Served, serve, startCluster } from '@symphony/testkit'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { bundle } from '../../../client/src/testing/bundle.ts'
 import { withChromium } from '../browser/browser.ts'
@@ -11,7 +11,7 @@ let dev: Served
 
 beforeAll(async () => {
   ;[cluster, dev] = await Promise.all([startCluster(), serve({ command: 'dev' })])
-})
+}, INSTALL_TIMEOUT_MS)
 afterAll(() => Promise.all([cluster?.stop(), dev?.stop()]))
 
 test('P2: the whiteboard works through a proxy that refuses upgrades, holds replies and alternates servers', async () => {

@@ -8,6 +8,7 @@ import {
   INSTALL_TIMEOUT_MS,
   type PostgresService,
   type Routes,
+  requireProgram,
   type Service,
   startCluster,
   startMinio,
@@ -49,6 +50,8 @@ export function withStages(store: 'moto' | 'minio' = 'moto') {
   let s3: Service
   let postgres: PostgresService
   beforeAll(async () => {
+    // Each test starts its own, and has no time for an install.
+    await requireProgram('redis-server')
     ;[dynamodb, postgres] = await Promise.all([startMoto(), startPostgres()])
     s3 = store === 'minio' ? await startMinio() : dynamodb
   }, INSTALL_TIMEOUT_MS)
