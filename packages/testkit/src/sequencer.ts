@@ -1,18 +1,18 @@
 import { BaseSequencer, type TestSpecification } from 'vitest/node'
 
 /**
- * The files of packages/e2e/src that take longest. Those that mostly wait, for a lease or a retry, alternate with
- * those that keep the processor busy.
+ * The files of packages/e2e/src that take longest. The faults fill every core, so beside them run files that mostly
+ * wait or have no tight deadline, and no browser.
  */
 const LONGEST = [
   'cluster/dead-server.test.ts',
   'cluster/faults.test.ts',
-  'dashboard/cluster.test.ts',
-  'offline/offline.test.ts',
   'sdk/http.test.ts',
   'package/',
-  'loadtest/fails.test.ts',
   'aws/template.test.ts',
+  'offline/offline.test.ts',
+  'dashboard/cluster.test.ts',
+  'loadtest/fails.test.ts',
   'dashboard/dev.test.ts',
   'docker/image.test.ts',
   'loadtest/works.test.ts',

@@ -2,20 +2,13 @@ import { once } from 'node:events'
 import { SUBPROTOCOL } from '@symphony/protocol'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { WebSocket } from 'ws'
-import * as Y from 'yjs'
 import { join, joinStock } from '../testing/harness.ts'
 import { roomUrl } from '../testing/raw-client.ts'
 import { nowSeconds, sign } from '../testing/tokens.ts'
+import { updateWith } from '../testing/updates.ts'
 import { enter, testSite } from './site.ts'
 
-const PATIENT = { timeout: 10_000 }
 const READER = { sub: 'bob', rooms: { room: 'read' } }
-
-function updateWith(text) {
-  const doc = new Y.Doc()
-  doc.getText('text').insert(0, text)
-  return Y.encodeStateAsUpdate(doc)
-}
 
 async function joinStockWith(site, token) {
   const provider = await joinStock(site, `room?token=${token}`)
@@ -35,7 +28,7 @@ test('P5: the SDK outlives several short tokens without a drop', async () => {
   const site = await testSite()
   const token = vi.fn(async () => sign({ exp: nowSeconds() + 3 }))
   const { room, text, statuses, errors } = enter(site, token)
-  await expect.poll(() => token.mock.calls.length, PATIENT).toBeGreaterThan(4)
+  await expect.poll(() => token.mock.calls.length).toBeGreaterThan(4)
   text.insert(0, 'still here')
   await room.saved()
   expect([statuses, errors]).toEqual([['connected'], []])
@@ -67,8 +60,8 @@ test('P5: after a revocation the SDK comes back with a fresh token, and stops wi
   const [stale, fresh] = [enter(site, old), enter(site, () => sign())]
   await Promise.all([stale.room.synced(), fresh.room.synced()])
   await site.revoke({ user: 'ada' })
-  await expect.poll(() => stale.errors, PATIENT).toEqual(['forbidden'])
-  await expect.poll(() => fresh.statuses, PATIENT).toEqual(['connected', 'reconnecting', 'connected'])
+  await expect.poll(() => stale.errors).toEqual(['forbidden'])
+  await expect.poll(() => fresh.statuses).toEqual(['connected', 'reconnecting', 'connected'])
   expect(old).toHaveBeenCalledTimes(2)
 })
 
@@ -99,7 +92,7 @@ test('P5: the SDK tells a reader so, and sends the edit once a renewal allows it
   await expect(room.saved()).rejects.toMatchObject({ code: 'read_only' })
   expect([room.saveStatus, errors]).toEqual(['rejected', ['read_only']])
   access = 'write'
-  await expect.poll(() => room.saveStatus, PATIENT).toBe('saved')
+  await expect.poll(() => room.saveStatus).toBe('saved')
   expect((await join(site, 'room', { token: sign() })).text.toString()).toBe('draft')
 })
 

@@ -1,6 +1,7 @@
 import { POSTGRES_PASSWORD, startPostgres } from '@symphony/testkit'
 import { test } from 'vitest'
-import { backendOf, updateWith, WITH_TOKENS } from './testing/backend.ts'
+import { updateWith } from '../testing/updates.ts'
+import { backendOf, WITH_TOKENS } from './testing/backend.ts'
 import { erase, textOf, withStages, write } from './testing/stage.ts'
 
 const stageCluster = withStages()
@@ -65,6 +66,8 @@ test('with Postgres stopped, servers start and editing goes on; then the list ca
   await ask(a, 'PUT', '/rooms/doomed', updateWith('soon gone'))
   await expect.poll(listed, { interval: 200 }).toMatchObject([{ id: 'before', connections: 1 }, { id: 'doomed' }])
 
+  // First, or this process too might log the outage.
+  await b.kill()
   await postgres.stop()
   await b.restart()
   await write(ada, ', two')

@@ -2,7 +2,8 @@ import { SymphonyClient } from '@symphony/client'
 import { readBucket, tcpProxy } from '@symphony/testkit'
 import { test } from 'vitest'
 import { WebSocket } from 'ws'
-import { backendOf, updateWith, WITH_TOKENS } from './testing/backend.ts'
+import { updateWith } from '../testing/updates.ts'
+import { backendOf, WITH_TOKENS } from './testing/backend.ts'
 import { withStages, write } from './testing/stage.ts'
 
 const stageCluster = withStages()

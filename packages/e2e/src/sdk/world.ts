@@ -1,6 +1,6 @@
 import { SymphonyClient } from '@symphony/client'
 import { startServer } from '@symphony/server'
-import { tcpProxy, tempDir } from '@symphony/testkit'
+import { freePort, tcpProxy, tempDir } from '@symphony/testkit'
 import { onTestFinished } from 'vitest'
 
 /**
@@ -8,7 +8,8 @@ import { onTestFinished } from 'vitest'
  * `setUp.clientOptions` chooses the transport that the users reach it by.
  */
 export async function startWorld(setUp, serverOptions = {}) {
-  const options = { port: 0, auth: 'off', dataDir: tempDir(), ...serverOptions }
+  // Not port 0: during a restart, the system could give that one to any outgoing connection.
+  const options = { port: await freePort(), auth: 'off', dataDir: tempDir(), ...serverOptions }
   let server = await startServer(options)
   const cleanUps = []
   onTestFinished(async () => {
@@ -44,9 +45,8 @@ export async function startWorld(setUp, serverOptions = {}) {
       return { ...user, line }
     },
     async restart() {
-      const { port } = server
       await server.close()
-      server = await startServer({ ...options, port })
+      server = await startServer(options)
     },
   }
 }

@@ -9,3 +9,9 @@ export function typed(...pieces: string[]) {
   for (const piece of pieces) text.insert(text.length, piece)
   return updates
 }
+
+export function updateWith(text: string, root = 'text') {
+  const doc = new Y.Doc()
+  doc.getText(root).insert(0, text)
+  return Y.encodeStateAsUpdate(doc)
+}

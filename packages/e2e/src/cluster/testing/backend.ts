@@ -1,5 +1,4 @@
 // What an app's backend does, over plain HTTP, so that tests see statuses as they are.
-import * as Y from 'yjs'
 import { sign } from '../../testing/tokens.ts'
 
 export const WITH_TOKENS = { servers: 2, env: { SYMPHONY_AUTH: 'on' } }
@@ -30,10 +29,4 @@ export function backendOf({ secret }: { secret: string }) {
   }
 
   return { token, call, ask }
-}
-
-export function updateWith(text: string, root = 'text') {
-  const doc = new Y.Doc()
-  doc.getText(root).insert(0, text)
-  return Y.encodeStateAsUpdate(doc)
 }
