@@ -6,7 +6,7 @@ import { bundled, withApp } from './testing/app.ts'
 
 const newProfile = withApp()
 
-/** A server, a line to it that can be cut, and a browser with no tab yet. */
+/** A server, a line to it that can be cut, and a browser that is in no room yet. */
 async function setUp(serverOptions = {}) {
   const server = await testSite({ auth: 'off', secret: undefined, ...serverOptions })
   const line = await lineTo(server)

@@ -35,7 +35,7 @@ const APP = `
 
 export const bundled = (source, format) => bundle(source, fileURLToPath(new URL('.', import.meta.url)), format)
 
-/** Serves a bare app from a server that stays up. Each call of the result gives a browser profile with no tab. */
+/** Serves a bare app from a server that stays up. Each call of the result gives a browser profile that is in no room. */
 export function withApp() {
   const open = withChromium()
   let script: string
@@ -52,13 +52,12 @@ export function withApp() {
 
   return async () => {
     const origin = `http://127.0.0.1:${site.address().port}`
-    const first = await open(origin)
-    const context = first.context()
-    await first.close()
+    const unused = [await open(origin)]
+    const context = unused[0].context()
 
     /** Opens a tab, runs `prepare` in it before any of its scripts, and enters the room. */
     async function tab(options, prepare) {
-      const page = await context.newPage()
+      const page = unused.pop() ?? (await context.newPage())
       if (prepare) await page.addInitScript(prepare)
       await page.goto(origin)
       const run = page.evaluate.bind(page)
