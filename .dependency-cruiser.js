@@ -67,7 +67,7 @@ const rules = [
     from: ROOM_LOGIC,
     to: {
       path: [
-        server('api', 'cluster', 'embedded', 'http', 'polling', 'socket', 'webhooks'),
+        server('api', 'cluster', 'embedded', 'http', 'polling', 'socket', 'transport', 'webhooks'),
         'node_modules/(ws|express|ioredis|pg|libsql|@aws-sdk)/',
       ],
       reachable: true,

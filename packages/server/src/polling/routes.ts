@@ -1,19 +1,12 @@
-import {
-  decodePollRequest,
-  decodeRoomName,
-  encodePollReply,
-  MAX_BATCH_BYTES,
-  type PollRequest,
-  PollVerb,
-} from '@symphony/protocol'
+import { decodePollRequest, encodePollReply, MAX_BATCH_BYTES, type PollRequest, PollVerb } from '@symphony/protocol'
 import type { Request, RequestHandler, Response } from 'express'
 import type { Gate } from '../access/gate.ts'
 import type { Membership } from '../backend.ts'
 import { Refusal, refusalFor } from '../errors.ts'
 import { sendProblem } from '../http/problem.ts'
 import { KiB } from '../limits.ts'
-import type { Strangers } from '../socket/strangers.ts'
-import { ROOMS_PATH } from '../socket/upgrade.ts'
+import { ROOMS_PATH, roomAt } from '../transport/room-path.ts'
+import type { Strangers } from '../transport/strangers.ts'
 import { type Answer, GONE } from './connection.ts'
 import type { PollingServer } from './server.ts'
 
@@ -86,8 +79,7 @@ export function pollingRoutes(parts: PollingParts, gate: Gate, membership: Membe
     response.set(CROSS_ORIGIN)
     if (request.method === 'OPTIONS') return void response.set(PREFLIGHT).status(204).end()
     await serve(parts, request, response, async ({ verb, id }, body, answer) => {
-      if (verb === PollVerb.open)
-        return parts.polling.open(decodeRoomName(request.path.slice(ROOMS_PATH.length)), answer)
+      if (verb === PollVerb.open) return parts.polling.open(roomAt(request.path), answer)
       const brokenOff = new AbortController()
       response.on('close', () => response.writableEnded || brokenOff.abort())
       const forwarded = await membership?.forward(id, body, brokenOff.signal)

@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto'
 import { CloseCode, type PollRequest, PollVerb } from '@symphony/protocol'
 import type { Cancel } from '../ports.ts'
 import type { Hub, Newcomer } from '../room/hub.ts'
-import { Heartbeat } from '../socket/heartbeat.ts'
-import type { Strangers } from '../socket/strangers.ts'
+import { Heartbeat } from '../transport/heartbeat.ts'
+import type { Strangers } from '../transport/strangers.ts'
 import { type Answer, bareReply, PollingConnection } from './connection.ts'
 
 /** Opening costs a client one request and no socket, so it must show a good token before this many more have opened. */

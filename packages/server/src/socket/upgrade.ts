@@ -1,16 +1,15 @@
 import { type IncomingMessage, STATUS_CODES } from 'node:http'
 import type { Socket } from 'node:net'
-import { decodeRoomName, SUBPROTOCOL } from '@symphony/protocol'
+import { SUBPROTOCOL } from '@symphony/protocol'
 import { WebSocketServer } from 'ws'
 import { Refusal, serverFailed } from '../errors.ts'
 import { PROBLEM_TYPE, type Problem, problemOf } from '../http/problem.ts'
 import type { ConnectionListener } from '../ports.ts'
 import type { Hub } from '../room/hub.ts'
+import { Heartbeat } from '../transport/heartbeat.ts'
+import { ROOMS_PATH, roomAt } from '../transport/room-path.ts'
+import type { Strangers } from '../transport/strangers.ts'
 import { ClientSocket, SocketConnection } from './connection.ts'
-import { Heartbeat } from './heartbeat.ts'
-import type { Strangers } from './strangers.ts'
-
-export const ROOMS_PATH = '/rooms/'
 
 function destroy(this: Socket): void {
   this.destroy()
@@ -65,7 +64,7 @@ export class SocketServer {
       turnAway(socket, problemOf({ status: 404, code: 'not_found', message: `sockets open at ${ROOMS_PATH}<room>` }))
       return
     }
-    const name = decodeRoomName(url.slice(ROOMS_PATH.length, queryAt))
+    const name = roomAt(url.slice(0, queryAt))
     try {
       this.#hub.gate.checkOrigin(request.headers)
       if (offersSubprotocol(request)) {
