@@ -40,5 +40,3 @@ export async function logIn({ url, secret }) {
   const [cookie] = answer.headers.get('set-cookie').split(';')
   return (path) => fetch(`${url}/dashboard${path}`, { headers: { cookie } })
 }
-
-export { answersOk as answers } from '@symphony/testkit'
