@@ -82,12 +82,14 @@ export function newerRooms(setUp) {
 
 /** What a server does beside servers of a later release. */
 export function newerCluster(setUp) {
-  test('an entry and a snapshot that arrive in open rooms outlast their checkpoints, trims and a stop', async () => {
+  test('an entry and a snapshot that arrive in open rooms close them, and outlast a stop', async () => {
     const { options, expected, redis } = await setUp()
     const [, bySnapshot, byEntry] = expected.journaled
     const site = await start({ ...options, timings: { ...EAGER, checkpointMs: 600_000 } })
+    const closes = []
     for (const room of [bySnapshot, byEntry]) {
       const client = await join(site, room, await helloTo(site))
+      void client.closed.then((close) => closes.push(close))
       client.text.insert(0, 'unique ')
       await client.saved()
     }
@@ -97,7 +99,7 @@ export function newerCluster(setUp) {
     })
     // A newcomer has the snapshot compared.
     await knock(site, bySnapshot, await helloTo(site))
-    for (const room of [bySnapshot, byEntry]) await expect.poll(() => hasLogged(site, room)).toBe(true)
+    await expect.poll(() => closes).toEqual(Array(2).fill({ code: 1013, reason: expect.stringMatching(REFUSAL) }))
     await site.close()
 
     await inStores(options, async ({ journal, snapshots }) => {
@@ -139,6 +141,19 @@ export function newerCluster(setUp) {
     expect(asked).toEqual([`/peer/room?name=${byHandover}`])
     expect(site.log.join('')).toMatch(REFUSAL)
     expect((await dumpTable(moto, name)).Items).toEqual(expect.arrayContaining(rows))
+  })
+
+  test('a row of revocations is passed over, and is given no expiry', async () => {
+    const { options, name, moto } = await setUp()
+    const Item = { pk: { S: 'revocations' }, sk: { S: '0000000000000099' }, format: { N: '99' } }
+    await callDynamoDb(moto, 'PutItem', { TableName: name, Item })
+    const { revocations } = await inStores(options, async (stores) => {
+      for (const user of 'abc') await stores.revocations.add({ user, room: null, at: Date.now() })
+      return stores
+    })
+    expect(revocations.revokedAt('c', null)).toBe(Date.now())
+    expect((await dumpTable(moto, name)).Items).toContainEqual(Item)
+    expect((await start(options)).log.join('')).toContain('a newer release wrote it')
   })
 
   test('a Postgres schema costs only the catalog', async () => {

@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { SymphonyClient } from '@symphony/client'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { WebSocket } from 'ws'
@@ -99,5 +100,11 @@ describe('a newer release', () => {
     const socket = new WebSocket(`${(await start()).url}/rooms/room`, ['symphony.v99', 'symphony.v1'])
     await expect.poll(() => socket.protocol).toBe('symphony.v1')
     socket.terminate()
+  })
+
+  test('its client that offers only a newer one is refused, and told which to speak', async () => {
+    const server = await start({ auth: 'off' })
+    await expect(once(new WebSocket(`${server.url}/rooms/room`, 'symphony.v99'), 'open')).rejects.toThrow('400')
+    expect(server.log.join('')).toContain('speaks symphony.v1')
   })
 })

@@ -133,7 +133,7 @@ export class ClusterRevocations implements Revocations {
     try {
       for (const revocation of REVOCATIONS.parse(JSON.parse(json))) this.#cache.add(revocation)
     } catch {
-      this.#services.logger.error('an unreadable revocation is ignored')
+      this.#services.logger.error('a revocation is ignored: it is damaged, or a newer release wrote it')
     }
   }
 

@@ -11,6 +11,6 @@ export interface StoreListener {
   joined(): void
   /** At `askedAt` or later, this many servers followed the room, this one included. */
   counted(followers: number, askedAt: number): void
-  /** The room has a newer generation. This replica must not be used again. */
+  /** The room has a newer generation or format. This replica must not be used again. */
   superseded(refusal: Refusal): void
 }

@@ -13,6 +13,7 @@ import { Following, type FollowingOwner } from './following.ts'
 import { encodeHandover, type Handover } from './handover-format.ts'
 import { SnapshotKeeper } from './keeper.ts'
 import type { StoreListener } from './listener.ts'
+import { NewerFormatError } from './newer-format.ts'
 import { Schedule } from './schedule.ts'
 
 /** How long a client waits for the stores to confirm that a room in memory is current. */
@@ -200,6 +201,8 @@ export class Replica<Sender> implements FollowingOwner, BacklogOwner {
     if (this.state === 'closed' || error instanceof ServiceError) return
     if (error instanceof Refusal) this.listener.superseded(error)
     else this.#context.events.emit('failed', this.room, error)
+    // Staying open would hide the newer server's edits. The clients retry, and send again what was not saved.
+    if (error instanceof NewerFormatError) this.listener.superseded(new Refusal('unavailable', error.message))
   }
 
   /**

@@ -26,8 +26,12 @@ function turnAway(socket: Socket, problem: Problem): void {
   socket.once('finish', destroy).end(`${head.join('\r\n')}\r\n\r\n${body}`)
 }
 
+/** @throws Refusal if only other versions are offered: taken for a stock client, it would be told that one was agreed. */
 function offersSubprotocol({ headers }: IncomingMessage): boolean {
-  return headers['sec-websocket-protocol']?.split(',').some((name) => name.trim() === SUBPROTOCOL) ?? false
+  const offered = headers['sec-websocket-protocol']?.split(',').map((name) => name.trim()) ?? []
+  if (offered.includes(SUBPROTOCOL)) return true
+  if (!offered.some((name) => name.startsWith('symphony.'))) return false
+  throw new Refusal('malformed', `this server speaks ${SUBPROTOCOL}, and the client does not: upgrade Symphony`)
 }
 
 /** The WebSocket transport. */

@@ -64,7 +64,9 @@ export class RevocationLog {
       TableName: name,
       Key: { pk: PARTITION, sk: sortKey(number) },
       UpdateExpression: 'SET expiresAt = :at',
-      ConditionExpression: 'attribute_exists(pk)',
+      // How long a row of a newer format must live is for its own release to say.
+      ConditionExpression: 'attribute_exists(pk) AND attribute_not_exists(#format)',
+      ExpressionAttributeNames: { '#format': 'format' },
       ExpressionAttributeValues: { ':at': { N: String(expiresAt) } },
     })
     await client.send(command, { abortSignal }).catch(unmet)
