@@ -1,5 +1,5 @@
 import { answersOk, tempDir } from '@symphony/testkit'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { ROOT } from '../docker/testing/image.ts'
 import { enter } from '../docker/testing/users.ts'
 import { INSTALL_TIMEOUT_MS, Project } from './testing/project.ts'
@@ -24,7 +24,12 @@ test('an install from Git gives a working command', { timeout: INSTALL_TIMEOUT_M
     '-qmAll',
   )
 
-  await project.install(`git+file://${repository}`)
+  const url = `git+file://${repository}`
+  // npm would keep tens of megabytes from each run.
+  const cached = `pacote:tarball:${url}#${(await git('rev-parse', 'HEAD')).trim()}`
+  onTestFinished(() => project.run(['npm', 'cache', 'clean', cached]))
+
+  await project.install(url)
   const server = await project.dev()
   await (await enter(server, 'room')).write('saved')
   expect([await answersOk(`${server.url}/`), await answersOk(`${server.url}/dashboard/`)]).toEqual([true, true])

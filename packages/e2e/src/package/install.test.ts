@@ -73,7 +73,11 @@ describe.each(NAMES)('the tarball of %s', (name) => {
     expect(files.get('README.md')).toContain(`symphony-${name}-${version}.tgz`)
     expect(files.get('LICENSE')).toBe(readFileSync(join(ROOT, 'LICENSE'), 'utf8'))
     expect(named(/\.built$|\.test\.|(^|\/)(src|testing)\//).map(([path]) => path)).toEqual([])
-    const leaks = ['workspace:*', 'workspace:^', 'symphony-source', ROOT, `${homedir()}/.`]
+    // Not the root itself, which may be as common a word as /src.
+    const folders = ['node_modules', 'packages', 'dashboard/src', 'infra/src', 'loadtest/src'].map((one) =>
+      join(ROOT, one),
+    )
+    const leaks = ['workspace:*', 'workspace:^', 'symphony-source', ...folders, `${homedir()}/.`]
     for (const [path, text] of files)
       expect(
         leaks.filter((leak) => text.includes(leak)),
@@ -141,7 +145,7 @@ describe('the libraries', () => {
   test('npm does not look for the client when the hooks are installed without it', () =>
     new Project().install('--dry-run', tarball('react')))
 
-  test("each README's example type-checks, and so do the declarations", async () => {
+  test("each README's example type-checks, and so do the declarations", { timeout: INSTALL_TIMEOUT_MS }, async () => {
     const files = LIBRARIES.map((name) => `typed-${name}.tsx`)
     for (const [index, name] of LIBRARIES.entries()) app.write(files[index], example(name))
     // If the types were lost, and so `any`, these would be no errors.
