@@ -16,7 +16,8 @@ export function run(command, args, options = {}) {
 }
 
 export function pnpm(...args) {
-  const env = { ...process.env, SYMPHONY_IN_PNPM: 'true' }
+  // npm prepares a clone with --force, under which pnpm would fetch every platform's binaries.
+  const env = { ...process.env, SYMPHONY_IN_PNPM: 'true', npm_config_force: 'false' }
   run('npm', ['exec', '--yes', `--package=${PNPM}`, '--', 'pnpm', ...args], { env })
 }
 

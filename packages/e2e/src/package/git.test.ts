@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs'
 import { answersOk, tempDir } from '@symphony/testkit'
 import { expect, onTestFinished, test } from 'vitest'
 import { ROOT } from '../docker/testing/image.ts'
@@ -30,6 +31,8 @@ test('an install from Git gives a working command', { timeout: INSTALL_TIMEOUT_M
   onTestFinished(() => project.run(['npm', 'cache', 'clean', cached]))
 
   await project.install(url)
+  const binaries = readdirSync(project.path('node_modules/symphony-workspace/out/app/node_modules/@libsql'))
+  expect(binaries.filter((name) => !name.startsWith(`${process.platform}-${process.arch}`))).toEqual([])
   const server = await project.dev()
   await (await enter(server, 'room')).write('saved')
   expect([await answersOk(`${server.url}/`), await answersOk(`${server.url}/dashboard/`)]).toEqual([true, true])
