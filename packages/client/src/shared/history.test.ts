@@ -1,6 +1,8 @@
+import fc from 'fast-check'
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
 import * as Y from 'yjs'
 import { fakeRoom } from '../testing/fake-transport.ts'
+import { SharedMap } from './map.ts'
 
 let room = null
 let line = null
@@ -115,4 +117,68 @@ test('P7: the oldest steps are forgotten', () => {
   for (let x = 1; x <= 1005; x++) map.set('x', x)
   expect(undoAll(history, map)).toHaveLength(1000)
   expect(map.get('x')).toBe(5)
+})
+
+/** Users whose map starts as `{ a: 'first', b: 'first' }`, and who see each other's edits only by `send`. */
+function users(...clientIds) {
+  const start = new Y.Doc()
+  start.clientID = 0
+  for (const key of 'ab') start.getMap('m').set(key, 'first')
+  return clientIds.map((clientID) => {
+    const doc = Object.assign(new Y.Doc(), { clientID })
+    Y.applyUpdate(doc, Y.encodeStateAsUpdate(start))
+    const map = new SharedMap(doc.getMap('m'))
+    const send = (to) => Y.applyUpdate(to.doc, Y.encodeStateAsUpdate(doc))
+    return { doc, map, history: map.newHistory(), send }
+  })
+}
+
+test('undoing a write that won over a concurrent one brings back the value before both, and so does redoing', () => {
+  const [loser, winner] = users(1, 2)
+  loser.map.set('a', 'lost')
+  winner.map.set('a', 'won')
+  loser.send(winner)
+  winner.send(loser)
+  expect(loser.map.get('a')).toBe('won')
+
+  winner.history.undo()
+  expect(winner.map.get('a')).toBe('first')
+  loser.map.set('a', 'lost again')
+  loser.send(winner)
+  winner.history.redo()
+  winner.send(loser)
+  expect([winner.map.get('a'), loser.map.get('a')]).toEqual(['won', 'won'])
+})
+
+test("undo leaves a later write of someone else's alone, and goes on to the step before", () => {
+  const [other, me] = users(1, 2)
+  me.map.set('b', 'mine')
+  other.map.set('a', 'lost')
+  me.map.set('a', 'mine')
+  me.send(other)
+  other.map.set('a', 'later')
+  other.send(me)
+  me.history.undo()
+  expect(me.map.toJSON()).toEqual({ a: 'later', b: 'first' })
+})
+
+test('no run of writes, undos and redos loses a key that nobody deleted', () => {
+  const user = fc.nat(2)
+  const verb = fc.constantFrom('a', 'a', 'b', 'undo', 'undo', 'redo', 'send', 'send', 'pause', 'resume')
+  const run = (actions) => {
+    const all = users(1, 2, 3)
+    for (const [at, [who, verb, whom]] of actions.entries()) {
+      const { map, history, send } = all[who]
+      if (verb === 'send') send(all[whom])
+      else if (verb in history) history[verb]()
+      else map.set(verb, at)
+      for (const { map } of all) expect([map.has('a'), map.has('b')]).toEqual([true, true])
+    }
+    for (const from of all) for (const to of all) from.send(to)
+    for (const { map } of all) expect(map.toJSON()).toEqual(all[0].map.toJSON())
+  }
+  fc.assert(fc.property(fc.array(fc.tuple(user, verb, user), { minLength: 40, maxLength: 80 }), run), {
+    seed: 1,
+    numRuns: 300,
+  })
 })

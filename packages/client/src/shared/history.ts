@@ -20,6 +20,22 @@ class EveryOrigin extends Set<unknown> {
 }
 
 /**
+ * Yjs does not restore a key's old value past someone else's write, even one that lost to ours. It would still delete ours,
+ * and the key would be gone. So each such write is marked as replaced by ours, which Yjs then steps over.
+ */
+function passOverLostWrites(doc: Y.Doc, steps: Y.UndoManager['undoStack']): void {
+  doc.transact((transaction) => {
+    for (const { insertions } of steps) {
+      Y.iterateDeletedStructs(transaction, insertions, (ours) => {
+        if (!(ours instanceof Y.Item) || ours.parentSub === null || !ours.origin) return
+        const replaced = Y.getItem(doc.store, ours.origin)
+        for (let lost = ours.left; lost && lost !== replaced; lost = lost.left) lost.redone ??= ours.id
+      })
+    }
+  })
+}
+
+/**
  * Undo and redo of this user's edits only. Each edit or bundle is one step, except that a run of typing in one text
  * is one, and so is everything between `pause()` and `resume()`.
  */
@@ -46,13 +62,13 @@ export class History {
   }
 
   undo(): void {
-    this.#prepare()
+    this.#prepare(this.#manager.undoStack)
     this.#manager.undo()
     this.#publish()
   }
 
   redo(): void {
-    this.#prepare()
+    this.#prepare(this.#manager.redoStack)
     this.#manager.redo()
     this.#publish()
   }
@@ -93,13 +109,14 @@ export class History {
     return this.#state.on(listener)
   }
 
-  #prepare(): void {
+  #prepare(steps: Y.UndoManager['undoStack']): void {
     assertUnlocked(this.#manager.doc)
     // Yjs would record the undo as a new edit, and the redo would be lost.
     if (inTransaction(this.#manager.doc)) {
       throw new SymphonyError('history_busy', 'Undo and redo cannot run inside a bundle or a listener to the document.')
     }
     this.#endStep()
+    passOverLostWrites(this.#manager.doc, steps)
   }
 
   #endStep(): void {
