@@ -4,6 +4,7 @@ import { every } from './clock.ts'
 import { backlogBytes, watchLoopDelay } from './metrics.ts'
 import type { Cancel } from './ports.ts'
 import type { Hub } from './room/hub.ts'
+import { listenTo } from './util/listeners.ts'
 
 const PERIOD_MS = 60_000
 
@@ -37,9 +38,11 @@ export function logEmbeddedMetrics(hub: Hub, namespace: string, logger: Logger):
   const saves = createHistogram()
   let edits = 0
   let failures = 0
-  const onEdited = (): void => void edits++
-  const onFailed = (): void => void failures++
-  const onSaved = (tookMs: number): void => saves.record(Math.max(1, Math.ceil(tookMs)))
+  const stopListening = listenTo(events, {
+    edited: () => edits++,
+    checkpointFailed: () => failures++,
+    saved: (tookMs) => saves.record(Math.max(1, Math.ceil(tookMs))),
+  })
 
   /** An edit that still waits counts too: otherwise the worst outage, in which nothing is saved, would not show. */
   function savedP99(): number | undefined {
@@ -68,11 +71,10 @@ export function logEmbeddedMetrics(hub: Hub, namespace: string, logger: Logger):
     loop.reset()
   }
 
-  events.on('edited', onEdited).on('checkpointFailed', onFailed).on('saved', onSaved)
   const cancel = every(clock, PERIOD_MS, report)
   return () => {
     cancel()
-    events.off('edited', onEdited).off('checkpointFailed', onFailed).off('saved', onSaved)
+    stopListening()
     report()
     loop.stop()
   }

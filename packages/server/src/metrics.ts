@@ -3,6 +3,7 @@ import { CloseCode } from '@symphony/protocol'
 import { Counter, Gauge, Histogram, Registry } from 'prom-client'
 import type { ServerEvents } from './events.ts'
 import type { Hub } from './room/hub.ts'
+import { listenTo } from './util/listeners.ts'
 
 export interface Metrics {
   registry: Registry
@@ -81,24 +82,19 @@ function addEvents(registry: Registry, events: ServerEvents): () => void {
   const closes = counterBy('code', [...CLOSE_CODES, 'other'], 'symphony_closes_total', 'Connections closed.')
   const failures = counter('symphony_failures_total', 'Unexpected errors.')
 
-  const listeners = {
+  return listenTo(events, {
     edited: () => edits.inc(),
-    saved: (tookMs: number) => saves.observe(tookMs / 1000),
+    saved: (tookMs) => saves.observe(tookMs / 1000),
     checkpointed: () => checkpoints.inc(),
     checkpointFailed: () => checkpointFailures.inc(),
-    loaded(_room: string, source: string, tookMs: number) {
+    loaded(_room, source, tookMs) {
       loads.inc({ source })
       loadTimes.observe(tookMs / 1000)
     },
-    caughtUp: (how: string) => catchUps.inc({ how }),
-    disconnected: (code: number) => closes.inc({ code: CLOSE_CODES.has(code) ? code : 'other' }),
+    caughtUp: (how) => catchUps.inc({ how }),
+    disconnected: (code) => closes.inc({ code: CLOSE_CODES.has(code) ? code : 'other' }),
     failed: () => failures.inc(),
-  }
-  const names = Object.keys(listeners) as Array<keyof typeof listeners>
-  for (const name of names) events.on(name, listeners[name])
-  return () => {
-    for (const name of names) events.off(name, listeners[name])
-  }
+  })
 }
 
 /** Not prom-client's default metrics, whose monitors cannot be stopped. */

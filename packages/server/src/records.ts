@@ -1,5 +1,6 @@
 // The stores that the HTTP API and access checks use. Editing needs none of them.
 // Every method that gives a promise rejects with a ServiceError while its store is down.
+import { MAX_TOKEN_SECONDS } from '@symphony/protocol'
 import type { CatalogView } from './catalog/view.ts'
 
 export interface Page<Item> {
@@ -21,8 +22,12 @@ export interface Inventory {
   list(query: PageQuery): Promise<Page<string>>
 }
 
+export function isVersionId(id: string): boolean {
+  return /^[a-z0-9]{1,32}$/.test(id)
+}
+
 export interface VersionInfo {
-  /** Up to 32 of a-z and 0-9. Later versions sort after earlier ones. */
+  /** One that `isVersionId` accepts. Later versions sort after earlier ones. */
   id: string
   /** A user's text, of up to 200 UTF-16 units. */
   name: string
@@ -58,7 +63,7 @@ export interface Revocation {
 }
 
 /** No token that a revocation refuses outlives this. */
-export const REVOCATION_LIFE_MS: number = (24 * 3600 + 300) * 1000
+export const REVOCATION_LIFE_MS: number = (MAX_TOKEN_SECONDS + 300) * 1000
 
 export interface Revocations {
   /** Resolves once it is stored and `revokedAt` shows it here. Every other server shows it within a second or so. */

@@ -5,7 +5,7 @@ import getRawBody from 'raw-body'
 import { z } from 'zod'
 import type { RootKind } from '../content/json.ts'
 import { KiB } from '../limits.ts'
-import type { PageQuery } from '../records.ts'
+import { isVersionId, type PageQuery } from '../records.ts'
 import { readJson } from '../util/json.ts'
 import { ApiError, badField, versionNotFound } from './errors.ts'
 import { MAX_VERSION_NAME } from './versions.ts'
@@ -48,7 +48,7 @@ export function roomOf({ params }: Request): string {
 
 export function versionIdOf({ params }: Request): string {
   const id = String(params.id)
-  if (!/^[a-z0-9]{1,32}$/.test(id)) throw versionNotFound()
+  if (!isVersionId(id)) throw versionNotFound()
   return id
 }
 

@@ -1,8 +1,8 @@
 import { every, within } from '../clock.ts'
 import { ServiceError } from '../errors.ts'
-import type { RoomFacts } from '../events.ts'
 import type { Catalog, Vitals } from '../records.ts'
 import type { Hub } from '../room/hub.ts'
+import { listenTo } from '../util/listeners.ts'
 import { Holds } from './holds.ts'
 import { Meter } from './meter.ts'
 import { PendingRecords } from './pending-records.ts'
@@ -62,35 +62,26 @@ export function startCatalogFeed(
     for (let more = true; more && state !== 'stopped'; ) more = await writeBatch(vitals)
   }
 
-  function onEdited(room: string): void {
-    edited.add(room)
-    meter.edited()
-  }
-
-  const onSaved = (tookMs: number): void => meter.saved(tookMs)
-  const onCheckpointed = (facts: RoomFacts): void => records.add({ ...facts, deleted: false })
-
-  function onDeleted(room: string, generation: number): void {
+  function recordDeleted(room: string, generation: number): void {
     records.add({ room, generation, deleted: true, sizeBytes: 0, createdAt: 0, updatedAt: clock.date() })
   }
 
-  function onUnloaded(room: string): void {
-    edited.delete(room)
-    holds.release(room)
-  }
-
-  function listen(turn: 'on' | 'off'): void {
+  const stopListening = listenTo(events, {
     // A loaded room is recorded at once, as it may be gone again before the next report.
-    events[turn]('loaded', record)
-    events[turn]('edited', onEdited)
-    events[turn]('saved', onSaved)
-    events[turn]('checkpointed', onCheckpointed)
-    events[turn]('deleted', onDeleted)
-    events[turn]('foundDeleted', onDeleted)
-    events[turn]('unloaded', onUnloaded)
-  }
-
-  listen('on')
+    loaded: record,
+    edited(room) {
+      edited.add(room)
+      meter.edited()
+    },
+    saved: (tookMs) => meter.saved(tookMs),
+    checkpointed: (facts) => records.add({ ...facts, deleted: false }),
+    deleted: recordDeleted,
+    foundDeleted: recordDeleted,
+    unloaded(room) {
+      edited.delete(room)
+      holds.release(room)
+    },
+  })
   const stopReporting = every(clock, REPORT_MS, () => {
     reporting ??= report().finally(() => {
       reporting = null
@@ -100,7 +91,7 @@ export function startCatalogFeed(
   async function leave(): Promise<void> {
     state = 'leaving'
     stopReporting()
-    listen('off')
+    stopListening()
     // One at a time, or an earlier report could land after the last and bring the server back.
     await within(clock, STOP_MS, Promise.resolve(reporting).then(report), () => {})
     state = 'stopped'

@@ -1,6 +1,7 @@
 // What each store answers, and how that becomes a view.
 import type { CatalogRoom, Vitals } from '../records.ts'
-import { LIVE_MS, SPANS } from './periods.ts'
+import { fold } from './folding.ts'
+import { LIVE_MS, SAMPLE_MS, SPANS, startOfStep } from './periods.ts'
 import type { CatalogView, Pulse, RoomSearch, RoomView, ServerView, Span, Totals } from './view.ts'
 
 export const MAX_ACTIVE = 20
@@ -43,20 +44,10 @@ const NO_VITALS: Vitals = {
   memoryBytes: 0,
 }
 
-/** A final sigma is the one letter whose lower case depends on its neighbours. */
-function fold(text: string): string {
-  return text.normalize('NFC').toLowerCase().replaceAll('ς', 'σ')
-}
-
-/** What to search in place of a name. Null where SQL's `lower`, which knows only ASCII, will do. */
-export function foldedName(name: string): string | null {
-  return /\P{ASCII}/u.test(name) ? fold(name) : null
-}
-
 const isLive = (server: ServerRow, at: number): boolean => !server.hasLeft && server.seenAt > at - LIVE_MS
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0)
 
-export function totalsOf({ at, servers, activeRooms, storedRooms, storedBytes }: Census): Totals {
+function totalsOf({ at, servers, activeRooms, storedRooms, storedBytes }: Census): Totals {
   const live = servers.filter((server) => isLive(server, at))
   const times = live.flatMap(({ vitals }) => vitals?.savedMs ?? [])
   return {
@@ -67,6 +58,13 @@ export function totalsOf({ at, servers, activeRooms, storedRooms, storedBytes }:
     storedBytes,
     savedMs: times.length > 0 ? Math.max(...times) : null,
   }
+}
+
+/** A row of either store's table of samples, in the order of its columns. */
+export function sampleRow(census: Census): Array<number | null> {
+  const { connections, activeRooms, storedRooms, editsPerSecond, storedBytes, savedMs } = totalsOf(census)
+  const at = startOfStep(census.at, SAMPLE_MS)
+  return [at, connections, activeRooms, storedRooms, editsPerSecond, storedBytes, savedMs]
 }
 
 function serverOf(server: ServerRow, at: number): ServerView {

@@ -21,9 +21,9 @@ export function isNamed(error: unknown, ...names: string[]): boolean {
 }
 
 /** Only for requests that may be repeated. A connection that was kept open may be closed by the other end just as it is used again. */
-export function againIfReset<T>(read: () => Promise<T>): Promise<T> {
-  return read().catch((error: NodeJS.ErrnoException) => {
-    if (error.code === 'ECONNRESET' || error.code === 'EPIPE') return read()
+export function againIfReset<T>(send: () => Promise<T>): Promise<T> {
+  return send().catch((error: NodeJS.ErrnoException) => {
+    if (error.code === 'ECONNRESET' || error.code === 'EPIPE') return send()
     throw error
   })
 }

@@ -16,7 +16,8 @@ import { openPostgresCatalog } from './postgres/catalog.ts'
 import { openRedisJournal } from './redis/journal.ts'
 import { ClusterRevocations } from './revocations.ts'
 import { openBucket } from './s3/bucket.ts'
-import { S3Snapshots } from './s3/snapshots.ts'
+import { Objects } from './s3/objects.ts'
+import { s3Snapshots } from './s3/snapshots.ts'
 import { S3Versions } from './s3/versions.ts'
 
 /** A handover repeats the edits that are on their way, and a room that was filled on several servers is over its limit. */
@@ -60,23 +61,23 @@ export async function openCluster(cluster: ClusterOptions, config: Config): Prom
     await disconnect()
     throw startFailure(results)
   })
-  const [s3, dynamodb] = [new Service('S3', logger), new Service('DynamoDB', logger)]
+  const dynamodb = new Service('DynamoDB', logger)
   const revocations = await ClusterRevocations.open({ table, dynamodb, redis: journal.connection, logger }).catch(
     async (error: unknown) => {
       await disconnect()
       throw error
     },
   )
-  const snapshots = new S3Snapshots(bucket, s3)
+  const objects = new Objects(bucket, new Service('S3', logger))
   const directory = new Directory(table, dynamodb)
   const client = new PeerClient(secret, maxHandoverBytes(config.limits), logger)
   const forwarder = new Forwarder(directory.id, secrets)
   let address = ''
   return {
     journal,
-    snapshots,
-    inventory: new ClusterInventory({ journal, snapshots, bucket, s3 }),
-    versions: new S3Versions(bucket, s3),
+    snapshots: s3Snapshots(objects),
+    inventory: new ClusterInventory(journal, objects),
+    versions: new S3Versions(objects),
     revocations,
     catalog,
     peers: {

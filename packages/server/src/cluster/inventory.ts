@@ -1,44 +1,35 @@
 import pLimit from 'p-limit'
-import type { Snapshots } from '../ports.ts'
 import { decodeCursor, encodeCursor } from '../records/cursor.ts'
 import { holdsEdit, isTombstone, TOMBSTONE_BYTES } from '../records/existence.ts'
 import type { Inventory, Page, PageQuery } from '../records.ts'
-import type { Service } from '../util/service.ts'
 import type { RedisJournal } from './redis/journal.ts'
 import { scanJournals } from './redis/scan.ts'
-import type { Bucket } from './s3/bucket.ts'
 import { roomOfSnapshotKey, roomPath, SNAPSHOT_PREFIX, snapshotKey } from './s3/keys.ts'
-import { listObjects } from './s3/list.ts'
+import type { Objects } from './s3/objects.ts'
 
 const LIST = 'inventory'
 const READS_AT_ONCE = 8
 const LONGEST_NAME_BYTES = 256
-
-interface Sources {
-  journal: RedisJournal
-  snapshots: Snapshots
-  bucket: Bucket
-  s3: Service
-}
 
 /**
  * Rooms in the order of their snapshots' keys, whether they have a snapshot yet or not.
  * Edits leave the journal only after they have reached the snapshot, so the journal is always looked at first.
  */
 export class ClusterInventory implements Inventory {
-  readonly #sources: Sources
+  readonly #journal: RedisJournal
+  readonly #objects: Objects
 
-  constructor(sources: Sources) {
-    this.#sources = sources
+  constructor(journal: RedisJournal, objects: Objects) {
+    this.#journal = journal
+    this.#objects = objects
   }
 
   async list({ prefix, cursor, limit }: PageQuery): Promise<Page<string>> {
-    const { bucket, s3 } = this.#sources
     const after = decodeCursor(LIST, cursor) ?? undefined
     // S3 would call so long a prefix an error.
     if (Buffer.byteLength(prefix) > LONGEST_NAME_BYTES) return { items: [], nextCursor: null }
     const journaled = await this.#firstJournaled(prefix, after ?? '', limit + 1)
-    const stored = await listObjects(bucket, s3, { prefix: SNAPSHOT_PREFIX + roomPath(prefix), after, limit })
+    const stored = await this.#objects.list({ prefix: SNAPSHOT_PREFIX + roomPath(prefix), after, limit })
 
     const sizes = new Map(stored.objects.map(({ key, sizeBytes }) => [key, sizeBytes]))
     // Past the last key that S3 gave, it may have more.
@@ -59,7 +50,7 @@ export class ClusterInventory implements Inventory {
   /** Redis scans in no order, so each page goes through all journals and keeps the lowest keys. Only open rooms have one. */
   async #firstJournaled(prefix: string, after: string, count: number): Promise<string[]> {
     let lowest: string[] = []
-    for await (const rooms of scanJournals(this.#sources.journal.connection)) {
+    for await (const rooms of scanJournals(this.#journal.connection)) {
       const keys = rooms.filter((room) => room.startsWith(prefix)).map(snapshotKey)
       lowest = [...new Set([...lowest, ...keys.filter((key) => key > after)])].sort().slice(0, count)
     }
@@ -68,14 +59,13 @@ export class ClusterInventory implements Inventory {
 
   /** `snapshotBytes` is missing if S3 listed no snapshot. */
   async #exists(room: string, snapshotBytes: number | undefined): Promise<boolean> {
-    const { journal, snapshots } = this.#sources
     if (snapshotBytes !== undefined && snapshotBytes >= TOMBSTONE_BYTES) return true
     if (snapshotBytes === undefined) {
-      const payloads = ((await journal.read(room, null)) ?? []).map(({ payload }) => payload)
+      const payloads = ((await this.#journal.read(room, null)) ?? []).map(({ payload }) => payload)
       if (holdsEdit(payloads, 0)) return true
     }
     // For a room with no edit in its journal too: its first checkpoint may have come since S3 listed.
-    const snapshot = await snapshots.read(room, null)
-    return snapshot !== null && snapshot !== 'unchanged' && !isTombstone(snapshot.bytes)
+    const snapshot = await this.#objects.get(snapshotKey(room))
+    return snapshot !== null && !isTombstone(snapshot.bytes)
   }
 }

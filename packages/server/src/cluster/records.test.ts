@@ -9,7 +9,8 @@ import { versionsContract } from '../testing/contracts/versions.ts'
 import { ClusterInventory } from './inventory.ts'
 import { openRedisJournal } from './redis/journal.ts'
 import { openBucket } from './s3/bucket.ts'
-import { S3Snapshots } from './s3/snapshots.ts'
+import { Objects } from './s3/objects.ts'
+import { s3Snapshots } from './s3/snapshots.ts'
 import { versionKey } from './s3/version-keys.ts'
 import { S3Versions } from './s3/versions.ts'
 import { quiet, quietService, useAws } from './testing/local.ts'
@@ -25,10 +26,10 @@ afterAll(() => Promise.all([minio.stop(), redis.stop()]))
 async function open() {
   const [bucket, journal] = await Promise.all([openBucket('records', true), openRedisJournal(redis.url, quiet)])
   onTestFinished(() => journal.close().then(() => bucket.client.destroy()))
-  const s3 = quietService('S3')
-  const snapshots = new S3Snapshots(bucket, s3)
-  const inventory = new ClusterInventory({ journal, snapshots, bucket, s3 })
-  return { bucket, journal, snapshots, inventory, versions: new S3Versions(bucket, s3) }
+  const objects = new Objects(bucket, quietService('S3'))
+  const snapshots = s3Snapshots(objects)
+  const inventory = new ClusterInventory(journal, objects)
+  return { bucket, journal, snapshots, inventory, versions: new S3Versions(objects) }
 }
 
 describe('versions', () => {

@@ -1,3 +1,5 @@
+import { asBuffer } from '../util/bytes.ts'
+
 export type JsonObject = Record<string, unknown>
 
 /** Sets a field whose name a user chose. */
@@ -11,7 +13,7 @@ export function plainJson(value: unknown): unknown {
   if (typeof value === 'bigint') return value.toString()
   if (typeof value === 'number') return Number.isFinite(value) ? value : null
   if (typeof value !== 'object' || value === null) return value ?? null
-  if (value instanceof Uint8Array) return Buffer.from(value.buffer, value.byteOffset, value.length).toString('base64')
+  if (value instanceof Uint8Array) return asBuffer(value).toString('base64')
   if (Array.isArray(value)) {
     const list: unknown[] = []
     for (const element of value) list.push(plainJson(element))

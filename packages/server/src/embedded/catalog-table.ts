@@ -1,4 +1,4 @@
-import { foldedName } from '../catalog/reader.ts'
+import { foldedName } from '../catalog/folding.ts'
 import type { CatalogRoom, RoomRecord } from '../records.ts'
 import { connectionsSql } from './hold-table.ts'
 import { IN_NAME_RANGE, type NameRange, rangeParameters } from './name-range.ts'

@@ -65,6 +65,7 @@ export class Database {
 
   async close(): Promise<void> {
     if (!this.#ended) {
+      // Calls are answered in order, so once this one is, all are.
       const last = this.call('pragma', 'user_version').catch(() => {})
       this.#ended = this.#service.closed()
       await last

@@ -1,5 +1,5 @@
-import { CHANGED_MS, LIVE_MS, ROOMS_PER_SAMPLE, SAMPLE_MS, SPANS, startOfStep } from '../catalog/periods.ts'
-import { type Census, type RoomPoint, totalsOf } from '../catalog/reader.ts'
+import { CHANGED_MS, LIVE_MS, ROOMS_PER_SAMPLE, SPANS } from '../catalog/periods.ts'
+import { type Census, type RoomPoint, sampleRow } from '../catalog/reader.ts'
 import { expiredSql, inSpanSql, STEPS_SQL, samplesSql } from '../catalog/sql.ts'
 import type { Span, Totals } from '../catalog/view.ts'
 import { connectionsSql } from './hold-table.ts'
@@ -51,11 +51,7 @@ export function historyTable(db: Sqlite, readCensus: (now: number) => Census): H
     },
     writes: {
       takeSample(now) {
-        const { connections, activeRooms, storedRooms, editsPerSecond, storedBytes, savedMs } = totalsOf(
-          readCensus(now),
-        )
-        const at = startOfStep(now, SAMPLE_MS)
-        sample.run([at, connections, activeRooms, storedRooms, editsPerSecond, storedBytes, savedMs])
+        sample.run(sampleRow(readCensus(now)))
         for (const statement of upkeep) statement.run([now])
       },
     },

@@ -7,14 +7,13 @@
 import { PutItemCommand, QueryCommand, UpdateItemCommand } from '@aws-sdk/client-dynamodb'
 import { systemClock } from '../../clock.ts'
 import { REVOCATION_LIFE_MS } from '../../records.ts'
-import { againIfReset, tolerate } from '../aws.ts'
-import type { Table } from './table.ts'
+import { againIfReset } from '../aws.ts'
+import { type Table, unmet } from './table.ts'
 
 const PARTITION = { S: 'revocations' }
 const ROWS_PER_QUERY = 500
 
 const sortKey = (number: number): { S: string } => ({ S: String(number).padStart(16, '0') })
-const unmet = tolerate('ConditionalCheckFailedException')
 
 export interface LogRow {
   number: number

@@ -12,8 +12,8 @@ import {
 } from '@aws-sdk/client-dynamodb'
 import { systemClock } from '../../clock.ts'
 import { refuseNewer } from '../../durability/newer-format.ts'
-import { againIfReset, tolerate } from '../aws.ts'
-import type { Table } from './table.ts'
+import { againIfReset } from '../aws.ts'
+import { type Table, unmet } from './table.ts'
 
 const ROW_FORMAT = 1
 
@@ -43,7 +43,6 @@ const number = (value: number): AttributeValue => ({ N: String(value) })
 const expiry = (): Item => ({ expiresAt: number(Math.ceil((systemClock.date() + ROW_LIFE_MS) / 1000)) })
 const leaseKey = (server: string): Item => ({ pk: { S: `server#${server}` }, sk: { S: 'lease' } })
 const roomKey = (room: string): AttributeValue => ({ S: `room#${room}` })
-const unmet = tolerate('ConditionalCheckFailedException')
 
 /** Fails the whole read, so that no row is taken for a dead server's and removed. The room then opens from the stores. */
 function known(item: Item): Item {

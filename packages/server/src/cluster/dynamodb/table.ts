@@ -24,6 +24,9 @@ export interface Table {
   name: string
 }
 
+/** For `catch`: gives null if a write's condition did not hold. */
+export const unmet: (error: unknown) => null = tolerate('ConditionalCheckFailedException')
+
 async function describe({ client, name }: Table, abortSignal: AbortSignal): Promise<TableDescription | undefined> {
   const command = new DescribeTableCommand({ TableName: name })
   return (await client.send(command, { abortSignal }).catch(tolerate('ResourceNotFoundException')))?.Table

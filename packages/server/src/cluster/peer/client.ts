@@ -2,9 +2,8 @@ import { Agent, get, type IncomingMessage } from 'node:http'
 import type { Logger } from 'pino'
 import type { Peer } from '../../ports.ts'
 import { Service } from '../../util/service.ts'
-import { readBody } from '../body.ts'
-import { callAborting } from '../deadline.ts'
-import { authorization, IDLE_MS, ROOM_PATH, SERVER_HEADER } from './protocol.ts'
+import { callAborting, readBody } from '../deadline.ts'
+import { IDLE_MS, ROOM_PATH, SERVER_HEADER, signedHeaders } from './protocol.ts'
 
 const ANSWER_MS = 1000
 const BODY_MS = 2000
@@ -38,13 +37,8 @@ export class PeerClient {
   }
 
   #get({ id, address }: Peer, target: string, signal: AbortSignal): Promise<IncomingMessage> {
-    const signed = authorization(this.#secret, { server: id, method: 'GET', target })
-    const options = {
-      path: target,
-      headers: { [SERVER_HEADER]: id, authorization: signed },
-      agent: this.#agent,
-      signal,
-    }
+    const headers = signedHeaders(this.#secret, { server: id, method: 'GET', target })
+    const options = { path: target, headers, agent: this.#agent, signal }
     return new Promise((resolve, reject) => get(`http://${address}`, options, resolve).on('error', reject))
   }
 

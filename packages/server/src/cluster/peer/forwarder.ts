@@ -1,7 +1,7 @@
 import { Agent, type IncomingMessage, request } from 'node:http'
 import { Refusal } from '../../errors.ts'
 import { ownerOf } from './connection-id.ts'
-import { authorization, IDLE_MS, POLL_PATH, SERVER_HEADER } from './protocol.ts'
+import { IDLE_MS, POLL_PATH, SERVER_HEADER, signedHeaders } from './protocol.ts'
 
 /** The owner ends every request within 10 s. */
 const SILENCE_MS = 15_000
@@ -22,8 +22,7 @@ export class Forwarder {
   async forward(connectionId: string, body: Uint8Array, signal: AbortSignal): Promise<Uint8Array | null> {
     const owner = ownerOf(this.#secrets, connectionId)
     if (!owner || owner.id === this.#self) return null
-    const signed = authorization(this.#secrets[0] as string, { server: owner.id, method: 'POST', target: POLL_PATH })
-    const headers = { [SERVER_HEADER]: owner.id, authorization: signed }
+    const headers = signedHeaders(this.#secrets[0] as string, { server: owner.id, method: 'POST', target: POLL_PATH })
     const options = { method: 'POST', path: POLL_PATH, headers, agent: this.#agent, timeout: SILENCE_MS, signal }
     try {
       const response = await new Promise<IncomingMessage>((resolve, reject) => {

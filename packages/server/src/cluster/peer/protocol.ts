@@ -31,6 +31,10 @@ export function authorization(secret: string, request: Signed, at: number = syst
   return `Symphony-Peer ${at}.${signature(secret, request, at).toString('hex')}`
 }
 
+export function signedHeaders(secret: string, request: Signed): Record<string, string> {
+  return { [SERVER_HEADER]: request.server, authorization: authorization(secret, request) }
+}
+
 export function isAuthorized(secrets: readonly string[], request: Signed, header: string | undefined): boolean {
   const [, at, hex] = AUTHORIZATION.exec(header ?? '') ?? []
   if (!hex || Math.abs(systemClock.date() - Number(at)) > MAX_AGE_MS) return false

@@ -4,16 +4,8 @@ import { decodeCursor, pageOf } from '../../records/cursor.ts'
 import type { Catalog, CatalogRoom, Page, PageQuery, Report } from '../../records.ts'
 import { Database } from './database.ts'
 import { isSampleDue, takeSample } from './history.ts'
-import { postgresReader } from './reader.ts'
-import {
-  readRooms,
-  releaseHolds,
-  removeDeadServers,
-  touchServer,
-  writeChanges,
-  writeHolds,
-  writeRooms,
-} from './statements.ts'
+import { postgresReader, readRooms } from './reader.ts'
+import { releaseHolds, removeDeadServers, touchServer, writeChanges, writeHolds, writeRooms } from './writes.ts'
 
 const LIST = 'catalog'
 

@@ -1,10 +1,10 @@
 // Whichever server first finds a sample due takes it for all. It waits for no lock, so it can be in no deadlock.
 import type { ClientBase } from 'pg'
-import { CHANGED_MS, LIVE_MS, ROOMS_PER_SAMPLE, SAMPLE_MS, SPANS, startOfStep } from '../../catalog/periods.ts'
-import { totalsOf } from '../../catalog/reader.ts'
+import { CHANGED_MS, LIVE_MS, ROOMS_PER_SAMPLE, SAMPLE_MS, SPANS } from '../../catalog/periods.ts'
+import { sampleRow } from '../../catalog/reader.ts'
 import { expiredSql, STEPS_SQL } from '../../catalog/sql.ts'
+import { ago, LIVE_HOLDS, NOW_MS } from './fragments.ts'
 import { readCensus } from './reader.ts'
-import { ago, LIVE_HOLDS, NOW_MS } from './statements.ts'
 
 /** "SYMS" in ASCII. */
 const SAMPLE_LOCK = 0x53_59_4d_53
@@ -45,11 +45,8 @@ export async function isSampleDue(client: ClientBase): Promise<boolean> {
 export async function takeSample(client: ClientBase): Promise<void> {
   const { rows } = await client.query('SELECT pg_try_advisory_xact_lock($1) AS locked', [SAMPLE_LOCK])
   if (!rows[0].locked || !(await isSampleDue(client))) return
-  const census = await readCensus(client)
-  const { connections, activeRooms, storedRooms, editsPerSecond, storedBytes, savedMs } = totalsOf(census)
-  const figures = [connections, activeRooms, storedRooms, editsPerSecond, storedBytes, savedMs]
-  const at = startOfStep(census.at, SAMPLE_MS)
-  await client.query('INSERT INTO symphony_samples VALUES ($1, $2, $3, $4, $5, $6, $7)', [at, ...figures])
+  const sample = sampleRow(await readCensus(client))
+  await client.query('INSERT INTO symphony_samples VALUES ($1, $2, $3, $4, $5, $6, $7)', sample)
   await client.query(NOTE_ROOMS)
   await client.query(TIDY)
 }

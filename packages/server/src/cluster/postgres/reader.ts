@@ -3,8 +3,9 @@ import type { ClientBase } from 'pg'
 import { CHANGED_MS, LIVE_MS } from '../../catalog/periods.ts'
 import { type CatalogReader, type Census, MAX_ACTIVE, MAX_CHANGED } from '../../catalog/reader.ts'
 import { inSpanSql, orderSql, samplesSql } from '../../catalog/sql.ts'
+import type { CatalogRoom } from '../../records.ts'
 import type { Database } from './database.ts'
-import { ago, LIVE_HOLDS, msOf, NOW_MS } from './statements.ts'
+import { ago, LIVE_HOLDS, msOf, NOW_MS } from './fragments.ts'
 
 const listOf = (query: string): string => `(SELECT coalesce(json_agg(listed), '[]') FROM (${query}) AS listed)`
 
@@ -49,6 +50,20 @@ async function readValue<Value>(client: ClientBase, expression: string, values: 
 
 export function readCensus(client: ClientBase): Promise<Census> {
   return readValue(client, `json_build_object(${CENSUS})`)
+}
+
+/** Postgres plans it with its values, and turns the pattern into a range of the index. */
+export function readRooms(
+  client: ClientBase,
+  { prefix, after, limit }: { prefix: string; after: string; limit: number },
+): Promise<CatalogRoom[]> {
+  return readValue(
+    client,
+    listOf(`SELECT id, size_bytes AS "sizeBytes", created_at AS "createdAt", updated_at AS "updatedAt",
+        (SELECT coalesce(sum(connections), 0) FROM ${LIVE_HOLDS} WHERE room = symphony_rooms.id) AS connections
+      FROM symphony_rooms WHERE id > $1 AND id LIKE $2 AND NOT deleted ORDER BY id LIMIT $3`),
+    [after, `${prefix.replace(/[\\%_]/g, '\\$&')}%`, limit],
+  )
 }
 
 export function postgresReader(database: Database): CatalogReader {

@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events'
 import { Redis } from 'ioredis'
-import { every, systemClock } from '../../clock.ts'
+import { backoffMs, every, systemClock } from '../../clock.ts'
 import { messageOf } from '../../errors.ts'
 import { KiB, MiB } from '../../limits.ts'
 import type { Cancel } from '../../ports.ts'
@@ -51,7 +51,7 @@ export class Link extends EventEmitter<{ up: []; down: [reason: string]; message
         autoResubscribe: false,
         enableReadyCheck: false,
         disconnectTimeout: CLOSE_MS,
-        retryStrategy: () => Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#retries++) * (0.5 + Math.random() / 2),
+        retryStrategy: () => backoffMs(systemClock, this.#retries++, FIRST_RETRY_MS, LAST_RETRY_MS),
       }),
     )
     this.#redis.on('error', (error) => {

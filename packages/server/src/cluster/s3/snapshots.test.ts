@@ -7,14 +7,17 @@ import { snapshotsContract } from '../../testing/contracts/snapshots.ts'
 import { quietService, serveHttp, useAws } from '../testing/local.ts'
 import { openBucket } from './bucket.ts'
 import { roomOfSnapshotKey, SNAPSHOT_PREFIX } from './keys.ts'
-import { S3Snapshots } from './snapshots.ts'
+import { Objects } from './objects.ts'
+import { s3Snapshots } from './snapshots.ts'
 
 const BYTES = Uint8Array.of(1, 2, 3)
+
+const snapshotsIn = (bucket) => s3Snapshots(new Objects(bucket, quietService('S3')))
 
 async function open(name: string) {
   const bucket = await openBucket(name, true)
   onTestFinished(() => bucket.client.destroy())
-  return { bucket, snapshots: new S3Snapshots(bucket, quietService('S3')) }
+  return { bucket, snapshots: snapshotsIn(bucket) }
 }
 
 describe('on MinIO', () => {
@@ -39,7 +42,7 @@ describe('on MinIO', () => {
   })
 
   test('P3: a missing bucket is neither an empty room nor a lost race', async () => {
-    const snapshots = new S3Snapshots({ ...(await open('contract')).bucket, name: 'missing' }, quietService('S3'))
+    const snapshots = snapshotsIn({ ...(await open('contract')).bucket, name: 'missing' })
     await expect(snapshots.read('room', null)).rejects.toThrow(ServiceError)
     await expect(snapshots.write('room', BYTES, null)).rejects.toThrow(ServiceError)
   })

@@ -7,7 +7,6 @@ import type { Life, VersionInfo } from '../../records.ts'
 import { segmented } from './keys.ts'
 
 const ID_LENGTH = 32
-const ID = /^[a-z0-9]{1,32}$/
 /** In order. The first pads a short id. */
 const ALPHABET = '-0123456789abcdefghijklmnopqrstuvwxyz'
 const FILE = /^([a-z0-9-]{32})\.(\d+)\.(\d+)\.((?:[0-9a-f]{4})*)\.version$/
@@ -15,10 +14,6 @@ const FILE = /^([a-z0-9-]{32})\.(\d+)\.(\d+)\.((?:[0-9a-f]{4})*)\.version$/
 /** S3 lists only upwards, so ids are turned to make the newest the lowest. Doing it twice gives the id back. */
 function mirror(id: string): string {
   return id.replace(/./g, (character) => ALPHABET.charAt(ALPHABET.length - 1 - ALPHABET.indexOf(character)))
-}
-
-export function isVersionId(id: string): boolean {
-  return ID.test(id)
 }
 
 export function roomFolder(room: string): string {

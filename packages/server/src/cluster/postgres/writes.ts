@@ -1,15 +1,10 @@
 // Writers cannot deadlock: each locks its own server's row, then rooms in the order of their names, and then holds and
-// changes, which are its own. Times of reports are Postgres's, so servers' clocks do not matter.
+// changes, which are its own.
 import type { ClientBase } from 'pg'
-import { LIVE_MS, REMEMBERED_MS } from '../../catalog/periods.ts'
-import { foldedName } from '../../catalog/reader.ts'
-import type { CatalogRoom, Report, RoomRecord } from '../../records.ts'
-
-export const ago = (ms: number): string => `now() - interval '${ms} milliseconds'`
-export const msOf = (time: string): string => `floor(extract(epoch FROM ${time}) * 1000)::bigint`
-export const NOW_MS: string = `(SELECT ${msOf('now()')})`
-export const LIVE_HOLDS: string = `symphony_holds
-  JOIN symphony_servers ON symphony_servers.id = server AND reported_at > ${ago(LIVE_MS)}`
+import { foldedName } from '../../catalog/folding.ts'
+import { REMEMBERED_MS } from '../../catalog/periods.ts'
+import type { Report, RoomRecord } from '../../records.ts'
+import { ago } from './fragments.ts'
 
 const noteChanges = (rows: string): string => `INSERT INTO symphony_changes SELECT server, room, now() FROM ${rows}
   ON CONFLICT (server, room) DO UPDATE SET at = excluded.at`
@@ -84,22 +79,4 @@ export async function writeHolds(
      ON CONFLICT (room, server) DO UPDATE SET connections = excluded.connections`,
     [server, [...holds.keys()], [...holds.values()]],
   )
-}
-
-/** Postgres plans it with its values, and turns the pattern into a range of the index. */
-export async function readRooms(
-  client: ClientBase,
-  { prefix, after, limit }: { prefix: string; after: string; limit: number },
-): Promise<CatalogRoom[]> {
-  // `pg` gives a bigint as a string, and a float8 as a number.
-  const { rows } = await client.query<CatalogRoom>(
-    `SELECT id, size_bytes::float8 AS "sizeBytes", created_at::float8 AS "createdAt", updated_at::float8 AS "updatedAt",
-       (SELECT coalesce(sum(connections), 0)::float8
-        FROM ${LIVE_HOLDS} WHERE room = symphony_rooms.id) AS connections
-     FROM symphony_rooms
-     WHERE id > $1 AND id LIKE $2 AND NOT deleted
-     ORDER BY id LIMIT $3`,
-    [after, `${prefix.replace(/[\\%_]/g, '\\$&')}%`, limit],
-  )
-  return rows
 }
