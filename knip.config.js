@@ -26,8 +26,8 @@ export default {
     // The build reads it as text.
     'packages/demo': { entry: ['src/offline/service-worker.js'] },
     'packages/e2e': {
-      // Loaded by the page beside it.
-      entry: ['src/react/testing/page.tsx'],
+      // One is loaded by the page beside it, and a test hands the other to tsc.
+      entry: ['src/react/testing/page.tsx', 'src/guides/record-types.ts'],
       // For the code in docs/guides, which is built here.
       ignoreDependencies: [
         '@codemirror/view',

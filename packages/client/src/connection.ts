@@ -14,7 +14,7 @@ const FINAL_CLOSES: Record<number, [SymphonyErrorCode, string]> = {
   [CloseCode.malformed]: ['malformed', 'The server could not read a message'],
   [CloseCode.badToken]: ['bad_token', 'The server needs a valid token'],
   [CloseCode.tokenExpired]: ['token_expired', 'The token cannot be renewed'],
-  [CloseCode.forbidden]: ['forbidden', 'There is no access to the room'],
+  [CloseCode.forbidden]: ['forbidden', 'The server refused this user'],
   [CloseCode.deleted]: ['room_deleted', 'The room was deleted'],
   [CloseCode.overLimit]: ['over_limit', 'A limit of the server was passed'],
 }

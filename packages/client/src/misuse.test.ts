@@ -166,14 +166,16 @@ test('after leaving, writing throws and reading works', async () => {
     () => list.push(1),
     () => text.insert(0, 'a'),
     () => history.undo(),
-    () => room.newMap('m'),
+    () => room.newMap('m').set('b', 1),
+    () => room.newList('new').push(1),
+    () => room.newNestedRecord({}),
     () => room.bundle(() => {}),
     () => room.updatePresence({}),
     () => room.broadcast(1),
     () => room.subscribe('status', () => {}),
   ]
   expect(misuses.map(codeOf)).toEqual(Array(misuses.length).fill('room_left'))
-  expect([map.get('a'), room.status]).toEqual([1, 'closed'])
+  expect([map.get('a'), room.newMap('m').get('a'), room.status]).toEqual([1, 1, 'closed'])
   await expect(room.saved()).resolves.toBeUndefined()
   await expect(room.synced()).rejects.toMatchObject({ code: 'room_left' })
 })

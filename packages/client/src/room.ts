@@ -11,6 +11,7 @@ import type { RoomTopics, Session } from './session.ts'
 import { History, type HistoryState } from './shared/history.ts'
 import type { SharedList } from './shared/list.ts'
 import type { SharedMap } from './shared/map.ts'
+import type { SharedRecord } from './shared/record.ts'
 import { root } from './shared/root.ts'
 import { type Change, SharedType } from './shared/shared-type.ts'
 import type { SharedText } from './shared/text.ts'
@@ -89,6 +90,11 @@ export class Room<P = JsonObject, E = Json> {
     const map = fromYjs<SharedMap<V>>(new Y.Map())
     for (const [key, value] of Object.entries(entries)) map.set(key, value)
     return map
+  }
+
+  /** A nested map with a type for each field. */
+  newNestedRecord<Fields extends object>(fields: Fields): SharedRecord<Fields> {
+    return this.newNestedMap(fields as Record<string, unknown>) as unknown as SharedRecord<Fields>
   }
 
   /** A list to put into a map or a list, where it merges item by item. */

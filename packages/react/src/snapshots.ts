@@ -1,4 +1,4 @@
-import { SharedList, SharedMap, SharedText, SymphonyError } from '@symphony/client'
+import { SharedList, SharedMap, type SharedRecord, SharedText, SymphonyError } from '@symphony/client'
 import * as Y from 'yjs'
 
 /** The shared types that an app uses, by the names that its selectors and mutations know them under. */
@@ -10,7 +10,9 @@ type Immutable<V> = V extends SharedText
     ? { readonly [key: string]: Immutable<Item> }
     : V extends SharedList<infer Item>
       ? readonly Immutable<Item>[]
-      : V
+      : V extends SharedRecord<infer Fields>
+        ? { readonly [K in keyof Fields]: Immutable<Fields[K]> }
+        : V
 
 /** The roots as frozen objects, arrays and strings. Whatever did not change is the same object as in the last one. */
 export type Snapshot<S> = { readonly [Name in keyof S]: Immutable<S[Name]> }

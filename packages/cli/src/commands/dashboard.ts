@@ -20,7 +20,10 @@ export async function run(settings: DashboardSettings): Promise<void> {
   const { host, port, url, secret } = settings
   const postgresUrl = urlWithPassword(settings, 'postgres')
   if (!secret) throw new CommandError("dashboard needs the sync servers' secret, in SYMPHONY_SECRET or --secret")
-  if (!postgresUrl) throw new CommandError("dashboard needs the cluster's catalog, in SYMPHONY_POSTGRES_URL")
+  if (!postgresUrl) {
+    const hint = "For a single server's rooms, run symphony dev on its data folder"
+    throw new CommandError(`dashboard needs the cluster's catalog, in SYMPHONY_POSTGRES_URL. ${hint}`)
+  }
   if (isOwnAddress(settings)) {
     throw new CommandError("--url needs the sync servers' address, not the dashboard's own: change it, or --port")
   }

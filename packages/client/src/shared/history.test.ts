@@ -182,3 +182,15 @@ test('no run of writes, undos and redos loses a key that nobody deleted', () => 
     numRuns: 300,
   })
 })
+
+test('undoing the insertion of a nested type takes along what others put in it, and redo brings that back', () => {
+  const [other, me] = users(1, 2)
+  me.map.set('card', room.newNestedRecord({ note: room.newNestedText('mine') }))
+  me.send(other)
+  other.map.get('card').get('note').insert(4, ' and theirs')
+  other.send(me)
+  me.history.undo()
+  expect(me.map.has('card')).toBe(false)
+  me.history.redo()
+  expect(me.map.get('card').toJSON()).toEqual({ note: 'mine and theirs' })
+})

@@ -1,6 +1,5 @@
 import * as Y from 'yjs'
 import { SymphonyError } from '../errors.ts'
-import { assertUnlocked } from './transactions.ts'
 import { wellFormed, type YType } from './value.ts'
 
 type Kind = 'map' | 'list' | 'text'
@@ -20,7 +19,6 @@ function kindOfRoot(type: YType): string | null {
 }
 
 export function root(doc: Y.Doc, name: string, kind: Kind): YType {
-  assertUnlocked(doc)
   const key = wellFormed(name, `The name of a ${kind}`)
   const existing = doc.share.get(key)
   const actual = (existing && kindOfRoot(existing)) ?? kind

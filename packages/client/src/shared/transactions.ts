@@ -15,7 +15,10 @@ export function unlock(doc: Y.Doc): void {
 
 export function assertUnlocked(doc: Y.Doc | null): void {
   if (doc && locked.has(doc)) {
-    throw new SymphonyError('room_left', 'The room was left. Call client.enter() again, and use the room it returns.')
+    throw new SymphonyError(
+      'room_left',
+      'The room was left, or logged out of. Call client.enter() again, and use the room it returns.',
+    )
   }
 }
 

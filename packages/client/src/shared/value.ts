@@ -3,6 +3,7 @@ import { SymphonyError } from '../errors.ts'
 import { isPlainObject, kindOf } from '../json.ts'
 import { SharedList } from './list.ts'
 import { SharedMap } from './map.ts'
+import type { SharedRecord } from './record.ts'
 import { SharedType } from './shared-type.ts'
 import { SharedText } from './text.ts'
 
@@ -16,7 +17,9 @@ export type Plain<V> = V extends SharedText
     ? { [key: string]: Plain<Item> }
     : V extends SharedList<infer Item>
       ? Plain<Item>[]
-      : V
+      : V extends SharedRecord<infer Fields>
+        ? { [K in keyof Fields]: Plain<Fields[K]> }
+        : V
 
 const MAX_DEPTH = 100
 

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process'
 import { readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import { Hocuspocus } from '@hocuspocus/server'
 import { Symphony } from '@symphony/node'
 import { type Served, serve } from '@symphony/testkit'
@@ -15,6 +16,7 @@ import { appendText, testServer } from '../testing/harness.ts'
 import { extractGuides, filesOf, serveGuide } from './guide.ts'
 
 const SECRET = 'a secret that only these tests know'
+const RECORD_TYPES = fileURLToPath(new URL('record-types.ts', import.meta.url))
 
 // While its socket fails, the SDK tries the server over HTTP.
 const openPage = withChromium(() => [server.httpUrl])
@@ -48,7 +50,7 @@ test('every guide has a test here, and no block of code escapes it', () => {
   expect(() => filesOf('```ts\nconst unnamed = 1\n```\n')).toThrow('needs a file name')
 })
 
-test('the guides pass a strict type check against the built packages', () => {
+test("the guides, and a record's misuses, pass a strict type check against the built packages", () => {
   const compilerOptions = {
     target: 'ES2022',
     module: 'Preserve',
@@ -62,7 +64,7 @@ test('the guides pass a strict type check against the built packages', () => {
     noEmit: true,
   }
   const project = join(root, 'first-app/tsconfig.check.json')
-  writeFileSync(project, JSON.stringify({ compilerOptions, include: ['../*/*'] }))
+  writeFileSync(project, JSON.stringify({ compilerOptions, include: ['../*/*', RECORD_TYPES] }))
   const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc')
   const { status, stdout } = spawnSync(process.execPath, [tsc, '-p', project], { encoding: 'utf8', timeout: 110_000 })
   expect({ status, stdout }).toEqual({ status: 0, stdout: '' })
