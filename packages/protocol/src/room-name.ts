@@ -1,4 +1,4 @@
-const MAX_ROOM_NAME_BYTES = 256
+export const MAX_ROOM_NAME_BYTES = 256
 
 const utf8 = new TextEncoder()
 

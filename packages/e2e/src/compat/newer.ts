@@ -145,13 +145,15 @@ export function newerCluster(setUp) {
 
   test('a row of revocations is passed over, and is given no expiry', async () => {
     const { options, name, moto } = await setUp()
-    const Item = { pk: { S: 'revocations' }, sk: { S: '0000000000000099' }, format: { N: '99' } }
+    const S = JSON.stringify([{ user: 'newer', room: null, at: Date.now() }])
+    const Item = { pk: { S: 'revocations' }, sk: { S: '0000000000000099' }, format: { N: '99' }, revocations: { S } }
     await callDynamoDb(moto, 'PutItem', { TableName: name, Item })
     const { revocations } = await inStores(options, async (stores) => {
       for (const user of 'abc') await stores.revocations.add({ user, room: null, at: Date.now() })
       return stores
     })
     expect(revocations.revokedAt('c', null)).toBe(Date.now())
+    expect(revocations.revokedAt('newer', null)).toBe(revocations.revokedAt('nobody', null))
     expect((await dumpTable(moto, name)).Items).toContainEqual(Item)
     expect((await start(options)).log.join('')).toContain('a newer release wrote it')
   })

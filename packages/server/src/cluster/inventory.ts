@@ -1,3 +1,4 @@
+import { MAX_ROOM_NAME_BYTES } from '@symphony/protocol'
 import pLimit from 'p-limit'
 import { decodeCursor, encodeCursor } from '../records/cursor.ts'
 import { holdsEdit, isTombstone, TOMBSTONE_BYTES } from '../records/existence.ts'
@@ -9,7 +10,6 @@ import type { Objects } from './s3/objects.ts'
 
 const LIST = 'inventory'
 const READS_AT_ONCE = 8
-const LONGEST_NAME_BYTES = 256
 
 /**
  * Rooms in the order of their snapshots' keys, whether they have a snapshot yet or not.
@@ -27,7 +27,7 @@ export class ClusterInventory implements Inventory {
   async list({ prefix, cursor, limit }: PageQuery): Promise<Page<string>> {
     const after = decodeCursor(LIST, cursor) ?? undefined
     // S3 would call so long a prefix an error.
-    if (Buffer.byteLength(prefix) > LONGEST_NAME_BYTES) return { items: [], nextCursor: null }
+    if (Buffer.byteLength(prefix) > MAX_ROOM_NAME_BYTES) return { items: [], nextCursor: null }
     const journaled = await this.#firstJournaled(prefix, after ?? '', limit + 1)
     const stored = await this.#objects.list({ prefix: SNAPSHOT_PREFIX + roomPath(prefix), after, limit })
 

@@ -55,9 +55,10 @@ function prepare(db: Sqlite, marker: string): void {
     PRAGMA journal_size_limit = ${16 * 2 ** 20}`)
   // Always on: a room's earlier snapshots and entries were freed long before it is deleted.
   db.exec('PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY')
+  // Before the migration, so that no crash leaves a database that is newer than its mark.
+  if (markedFormat(marker) !== FOLDER_FORMAT) writeFileSync(marker, `${FOLDER_FORMAT}\n`, { flush: true })
   const migrations = MIGRATIONS.slice(format).map((sql, at) => `${sql} PRAGMA user_version = ${format + at + 1};`)
   db.exec(`BEGIN EXCLUSIVE; ${migrations.join('\n')} COMMIT`)
-  if (markedFormat(marker) !== FOLDER_FORMAT) writeFileSync(marker, `${FOLDER_FORMAT}\n`)
 }
 
 /** Opens the folder's database for this process alone. Throws one line for the operator. */

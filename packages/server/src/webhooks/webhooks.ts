@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import type { Logger } from 'pino'
 import type { Context } from '../context.ts'
-import type { RoomFacts } from '../events.ts'
+import { listenTo } from '../util/listeners.ts'
 import { Service } from '../util/service.ts'
 import { DeliveryQueue } from './queue.ts'
 import { type Message, Sender } from './sender.ts'
@@ -47,12 +47,13 @@ export function startWebhooks(
     queue.add({ id: `msg_${randomUUID()}`, type, room, at: clock.date() })
   }
 
-  const onCheckpointed = ({ room }: RoomFacts): void => tell('room.updated', room)
-  const onDeleted = (room: string): void => tell('room.deleted', room)
-  events.on('checkpointed', onCheckpointed).on('deleted', onDeleted)
+  const stopListening = listenTo(events, {
+    checkpointed: ({ room }) => tell('room.updated', room),
+    deleted: (room) => tell('room.deleted', room),
+  })
 
   async function finish(): Promise<void> {
-    events.off('checkpointed', onCheckpointed).off('deleted', onDeleted)
+    stopListening()
     await queue.finish(STOP_MS)
     isStopped = true
     sender.close()

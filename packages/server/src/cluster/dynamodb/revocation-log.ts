@@ -40,7 +40,11 @@ export class RevocationLog {
       Limit: ROWS_PER_QUERY,
     })
     const { Items = [], LastEvaluatedKey } = await againIfReset(() => client.send(command, { abortSignal }))
-    const rows = Items.map((item) => ({ number: Number(item.sk?.S), json: item.revocations?.S ?? '' }))
+    // Only a newer row names its format, and what it holds may mean something else.
+    const rows = Items.map(({ sk, format, revocations }) => ({
+      number: Number(sk?.S),
+      json: format ? '' : (revocations?.S ?? ''),
+    }))
     return { rows, more: LastEvaluatedKey !== undefined }
   }
 
