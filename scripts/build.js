@@ -7,7 +7,9 @@ import { packages, withNeeded } from './workspace.js'
 
 const wanted = process.argv.slice(2)
 const env = { ...process.env, PATH: `${join(root, 'node_modules/.bin')}${delimiter}${process.env.PATH}` }
-const sharedInputs = ['pnpm-lock.yaml', 'tsconfig.json', 'scripts/library.js'].map((file) => join(root, file))
+const sharedInputs = ['pnpm-lock.yaml', 'tsconfig.json', 'scripts/bundle.js', 'scripts/library.js'].map((file) =>
+  join(root, file),
+)
 
 for (const [name, { folder, manifest }] of packages) {
   if (!manifest.scripts?.build || (wanted.length > 0 && !wanted.includes(basename(folder)))) continue

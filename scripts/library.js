@@ -21,3 +21,25 @@ export const library = {
   // On a busy machine it warns of nothing but that.
   checks: { pluginTimings: false },
 }
+
+/**
+ * The same declarations serve CommonJS, which saves a second pass. Yjs and its kin describe their CommonJS builds with
+ * an ES module's types, which TypeScript lets a CommonJS file import only by this attribute.
+ */
+const commonJsDeclarations = {
+  name: 'commonjs-declarations',
+  generateBundle(_options, bundle) {
+    const source = bundle['index.d.ts']?.code.replace(
+      /^import (?:type )?(.* from "(?:yjs|y-protocols|lib0)(?:\/.*)?");$/gm,
+      'import type $1 with { "resolution-mode": "import" };',
+    )
+    if (source) this.emitFile({ type: 'asset', fileName: 'index.d.cts', source })
+  },
+}
+
+/** A library that users install. `require('yjs')` and `import 'yjs'` load two copies, so each needs a build that does as it does. */
+export const publicLibrary = {
+  ...library,
+  format: { esm: {}, cjs: { dts: false } },
+  plugins: [...library.plugins, commonJsDeclarations],
+}

@@ -18,7 +18,7 @@ export function run(command, args, options = {}) {
 export function pnpm(...args) {
   // npm prepares a clone with --force, under which pnpm would fetch every platform's binaries.
   const env = { ...process.env, SYMPHONY_IN_PNPM: 'true', npm_config_force: 'false' }
-  run('npm', ['exec', '--yes', `--package=${PNPM}`, '--', 'pnpm', ...args], { env })
+  run('npm', ['exec', '--yes', '--no-package-lock-only', `--package=${PNPM}`, '--', 'pnpm', ...args], { env })
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) pnpm(...process.argv.slice(2))

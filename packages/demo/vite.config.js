@@ -9,7 +9,8 @@ const serviceWorker = {
   name: 'service-worker',
   enforce: 'post',
   generateBundle(_options, bundle) {
-    const files = JSON.stringify(['icon.svg', ...Object.keys(bundle).filter((name) => name.startsWith('assets/'))])
+    const assets = Object.keys(bundle).filter((name) => name.startsWith('assets/') && !name.endsWith('.map'))
+    const files = JSON.stringify(['icon.svg', ...assets])
     // An asset's name changes with its content. The other two keep theirs.
     const version = createHash('sha256')
       .update(files + read('index.html') + read('public/icon.svg'))
@@ -25,6 +26,7 @@ export default defineConfig({
   plugins: [serviceWorker],
   resolve: { conditions: ['symphony-source', ...defaultClientConditions], dedupe: ['yjs', 'react'] },
   build: {
+    sourcemap: true,
     license: { fileName: 'licenses.md' },
     // The icons say "use client", which means nothing in a page without server components.
     rolldownOptions: { onLog: (level, log, report) => log.code === 'MODULE_LEVEL_DIRECTIVE' || report(level, log) },

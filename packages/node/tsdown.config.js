@@ -1,3 +1,3 @@
-import { library } from '../../scripts/library.js'
+import { publicLibrary } from '../../scripts/library.js'
 
-export default library
+export default publicLibrary

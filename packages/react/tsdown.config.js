@@ -1,3 +1,18 @@
-import { library } from '../../scripts/library.js'
+import { publicLibrary } from '../../scripts/library.js'
 
-export default { ...library, platform: 'neutral' }
+/**
+ * Bundlers that know no server components warn of 'use client'. Those that do resolve the `react-server` condition, so
+ * the directive moves to a file that only they load.
+ */
+const moveUseClient = {
+  name: 'move-use-client',
+  // Blanks of the same length keep the source map true.
+  transform: (code) => ({ code: code.replace(/^'use client'/, (found) => ' '.repeat(found.length)), map: null }),
+  generateBundle(_options, { 'index.js': index }) {
+    if (!index) return
+    const source = `'use client'\nexport { ${index.exports.join(', ')} } from './index.js'\n`
+    this.emitFile({ type: 'asset', fileName: 'react-server.js', source })
+  },
+}
+
+export default { ...publicLibrary, platform: 'neutral', plugins: [...publicLibrary.plugins, moveUseClient] }

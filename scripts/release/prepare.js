@@ -1,11 +1,12 @@
-// npm runs this in its own clone when it installs from Git, and then packs out/app.
-import { join } from 'node:path'
+// Makes out/app for an install from Git. In its own clone, npm runs this as `prepare` and pnpm as `prepack`.
+import { join, resolve } from 'node:path'
 import { root, run } from '../pnpm.js'
 import { whenChanged } from '../stamp.js'
 
-// pnpm runs it too, after each install in the workspace, and the build below is one of those.
-if (!process.env.SYMPHONY_IN_PNPM && !process.env.npm_config_user_agent?.startsWith('pnpm/')) {
-  const node = (script) => run('node', [script])
+const { env } = process
+const node = (script) => run('node', [script])
+
+function makeApp() {
   node('scripts/build.js')
   // npm prepares a clone twice.
   const inputs = ['packages/cli/dist/.built', 'scripts', 'docker'].map((path) => join(root, path))
@@ -13,4 +14,15 @@ if (!process.env.SYMPHONY_IN_PNPM && !process.env.npm_config_user_agent?.startsW
     node('scripts/release/app.js')
     node('scripts/release/install-app.js')
   })
+}
+
+// pnpm runs `prepare` after each install in the workspace, and the build above is one of those.
+const afterPnpm = env.SYMPHONY_IN_PNPM || env.npm_config_user_agent?.startsWith('pnpm/')
+// In its own clone, npm overrides this setting of .npmrc.
+const typedInClone = env.npm_config_package_lock_only === 'true' && env.npm_config_local_prefix === resolve(root)
+
+if (env.npm_lifecycle_event === 'prepack') makeApp()
+else if (!afterPnpm) {
+  if (typedInClone) node('scripts/install.js')
+  else makeApp()
 }

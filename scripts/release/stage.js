@@ -19,9 +19,17 @@ function released({ scripts, devDependencies, ...manifest }) {
   return JSON.parse(JSON.stringify(manifest, (key, value) => (key === 'symphony-source' ? undefined : value)))
 }
 
-function write(folder, manifest, target) {
+/** The command only imports what is inside it, and compiles nothing. */
+const UNUSED_BY_COMMAND = /\.(cjs|cjs\.map|d\.c?ts)$/
+
+function importOnly({ exports, ...manifest }) {
+  const entries = Object.entries(exports).map(([path, entry]) => [path, entry.import?.default ?? entry])
+  return { ...manifest, exports: Object.fromEntries(entries) }
+}
+
+function write(folder, manifest, target, unwanted) {
   mkdirSync(target, { recursive: true })
-  const filter = (path) => basename(path) !== '.built'
+  const filter = (path) => basename(path) !== '.built' && !unwanted?.test(path)
   for (const file of manifest.files) cpSync(join(folder, file), join(target, file), { recursive: true, filter })
   cpSync(join(root, 'LICENSE'), join(target, 'LICENSE'))
   writeFileSync(join(target, 'package.json'), `${JSON.stringify(manifest, null, 2)}\n`)
@@ -31,8 +39,9 @@ export function stageLibrary(name, target) {
   const { folder, manifest } = packages.get(name)
   const exports = without(manifest.exports, (path) => path === './internal')
   // For tools that do not read `exports`.
-  const { default: main, types } = exports['.']
-  write(folder, released({ ...manifest, exports, main, types }), target)
+  const { default: main, types } = exports['.'].require
+  const module = exports['.'].import.default
+  write(folder, released({ ...manifest, exports, main, module, types }), target)
 }
 
 /** What the command and the packages inside it need from the registry: each as `{ field, name, range, neededBy }`. */
@@ -61,6 +70,6 @@ export function stageCommand(target) {
   }
   write(command.folder, released({ ...command.manifest, ...merged }), target)
   for (const { folder, manifest } of inside) {
-    write(folder, released(manifest), join(target, 'dist/node_modules', manifest.name))
+    write(folder, released(importOnly(manifest)), join(target, 'dist/node_modules', manifest.name), UNUSED_BY_COMMAND)
   }
 }

@@ -1,4 +1,5 @@
 import * as Y from 'yjs'
+import { explained, refuseSecondYjs } from './second-yjs.ts'
 
 /** `Y.mergeUpdates` is worse than linear in the number of updates. */
 const MERGE_BATCH = 100
@@ -20,7 +21,10 @@ export async function recordChange<Result>(
     const updates: Uint8Array[] = []
     doc.on('update', (update: Uint8Array) => updates.push(update))
     const result = await doc.transact(() => change(doc))
+    refuseSecondYjs(doc)
     return { update: merge(updates), result }
+  } catch (error) {
+    throw explained(error)
   } finally {
     doc.destroy()
   }

@@ -94,8 +94,9 @@ describe.each(NAMES)('the tarball of %s', (name) => {
 
   test('has source maps, which hold their sources', () => {
     expect(files.get(name === 'cli' ? 'dist/main.js' : 'dist/index.js')).toContain('//# sourceMappingURL=')
-    for (const [path, text] of named(/\.[jt]s$/)) {
+    for (const [path, text] of named(/\.c?[jt]s$/)) {
       const map = /^\/\/# sourceMappingURL=(.*)/m.exec(text)?.[1]
+      if (/\/assets\/(index|TextEditor)-/.test(path)) expect(map, path).toBeDefined()
       if (!map) continue
       expect([...files.keys()]).toContain(join(dirname(path), map))
       const { sources, sourcesContent } = JSON.parse(files.get(join(dirname(path), map)))
@@ -107,13 +108,19 @@ describe.each(NAMES)('the tarball of %s', (name) => {
   })
 })
 
-test.each(LIBRARIES)('are-the-types-wrong finds nothing in %s, but that it is an ES module', async (name) => {
+test.each(LIBRARIES)('are-the-types-wrong finds nothing in %s', async (name) => {
   const { types, problems } = await checkPackage(createPackageFromTarballData(readFileSync(tarball(name))))
   expect(types).toEqual({ kind: 'included' })
-  expect(problems.filter(({ kind }) => kind !== 'CJSResolvesToESM')).toEqual([])
+  expect(problems).toEqual([])
 })
 
 describe('the command, installed alone', () => {
+  test('holds no CommonJS build, and its demo keeps no source map for offline use', () => {
+    const inside = 'node_modules/@symphony/cli/dist'
+    expect(readdirSync(command.path(inside), { recursive: true }).filter((path) => /\.c[jt]s/.test(path))).toEqual([])
+    expect(command.read(inside, 'node_modules/@symphony/demo/dist/service-worker.js')).not.toContain('.js.map')
+  })
+
   test('serves the demo and the dashboard, with their licence notices', async () => {
     const { url } = await command.dev()
     const ada = new WhiteboardUser(await openPage(`${url}/`))
@@ -146,8 +153,9 @@ describe('the libraries', () => {
     new Project().install('--dry-run', tarball('react')))
 
   test("each README's example type-checks, and so do the declarations", { timeout: INSTALL_TIMEOUT_MS }, async () => {
-    const files = LIBRARIES.map((name) => `typed-${name}.tsx`)
-    for (const [index, name] of LIBRARIES.entries()) app.write(files[index], example(name))
+    for (const name of LIBRARIES) app.write(`typed-${name}.tsx`, example(name))
+    const required = LIBRARIES.map((name) => `export * as ${name} from '@symphony/${name}'`)
+    app.write('required.cts', required.join('\n'))
     // If the types were lost, and so `any`, these would be no errors.
     const misuse = `import { SymphonyClient } from '@symphony/client'
       import { startServer } from '@symphony/server'
@@ -155,16 +163,56 @@ describe('the libraries', () => {
       new SymphonyClient('').enter('').doc.getNothing()
       // @ts-expect-error
       startServer({ mount: 1 })`
-    app.write('misuse.ts', misuse)
-    const compilerOptions = { module: 'nodenext', jsx: 'react-jsx', types: ['node'], strict: true, skipLibCheck: false }
-    app.write('tsconfig.json', JSON.stringify({ compilerOptions, files: [...files, 'misuse.ts'] }))
+    const misuses = ['misuse.ts', 'misuse.cts']
+    for (const file of misuses) app.write(file, misuse)
+    const files = [...LIBRARIES.map((name) => `typed-${name}.tsx`), 'required.cts', ...misuses]
+    // Unlike its successors, node16 lets no CommonJS file import an ES module.
+    const compilerOptions = { module: 'node16', jsx: 'react-jsx', types: ['node'], strict: true, skipLibCheck: false }
+    app.write('tsconfig.json', JSON.stringify({ compilerOptions, files }))
     await app.run(['tsc', '--noEmit'])
   })
 
-  test('each loads from CommonJS, and the server keeps its insides to itself', async () => {
-    const script = `for (const name of ${JSON.stringify(LIBRARIES)}) require('@symphony/' + name)
-      require('node:assert').throws(() => require('@symphony/server/internal'), { code: 'ERR_PACKAGE_PATH_NOT_EXPORTED' })`
-    await app.run(['node', '--input-type=commonjs', '--eval', script])
+  test('a CommonJS program has one Yjs, and edits a room with nested types', async () => {
+    const script = `const assert = require('node:assert')
+      const Y = require('yjs')
+      const { SymphonyClient } = require('@symphony/client')
+      const { Symphony } = require('@symphony/node')
+      const { createRoomHooks } = require('@symphony/react')
+      const { startServer } = require('@symphony/server')
+      assert.throws(() => require('@symphony/server/internal'), { code: 'ERR_PACKAGE_PATH_NOT_EXPORTED' })
+      assert.ok(createRoomHooks(() => ({})).useShared)
+
+      async function main(secret, port) {
+        const server = await startServer({ port, secret, dataDir: 'commonjs', logger: require('pino')({ level: 'silent' }) })
+        const url = 'ws://127.0.0.1:' + port
+        const symphony = new Symphony({ url, secret })
+        await symphony.edit('room', (doc) => {
+          doc.getMap('shapes').set('sun', new Y.Map([['x', 1]]))
+          doc.getText('body').insertEmbed(0, new Y.Map([['y', 2]]))
+        })
+        const token = await symphony.token({ user: 'ada', rooms: { room: 'write' } })
+        const client = new SymphonyClient(url, { token, WebSocket: require('ws') })
+        const room = client.enter('room')
+        room.doc.getArray('list').push([new Y.Text('nested')])
+        await room.saved()
+        client.leave('room')
+
+        const stored = new Y.Doc()
+        Y.applyUpdate(stored, await symphony.getUpdate('room'))
+        const embed = stored.getText('body').toDelta()[0].insert
+        console.log(JSON.stringify([stored.getMap('shapes'), embed, stored.getArray('list')]))
+        await server.close()
+      }
+      main('${SECRET}', ${await freePort()})`
+    app.write('program.cjs', script)
+    // A second Yjs would print a warning too.
+    expect(await app.run(['node', 'program.cjs'])).toBe('[{"sun":{"x":1}},{"y":2},["nested"]]\n')
+  })
+
+  test('the hooks are a client module to bundlers of server components', async () => {
+    const script = "fs.readFileSync(require.resolve('@symphony/react'), 'utf8')"
+    const entry = await app.run(['node', '--conditions=react-server', '--input-type=commonjs', '--print', script])
+    expect(entry.trim()).toBe("'use client'\nexport { createRoomHooks } from './index.js'")
   })
 
   test('a Vite app syncs a room, which the backend SDK then edits', async () => {
@@ -173,7 +221,7 @@ describe('the libraries', () => {
     const hooks = `import { createRoomHooks } from '@symphony/react'
       Object.assign(window, { shapes, hooks: createRoomHooks(() => ({})) })`
     app.write('main.ts', `${example('client', server.port)}\n${hooks}`)
-    await app.run(['vite', 'build'])
+    expect(await app.run(['vite', 'build', '--logLevel=warn'])).toBe('')
     const port = await freePort()
     // It answers any path with the page.
     const site = await app.serve(['vite', 'preview', '--host', '127.0.0.1', '--port', String(port)], port)
@@ -198,22 +246,31 @@ describe('the libraries', () => {
   })
 
   test('the server saves an edit in a cluster', async () => {
-    const [redis, moto, port] = await Promise.all([startRedis(), startMoto(), freePort()])
+    const [redis, moto] = await Promise.all([startRedis(), startMoto()])
     onTestFinished(() => Promise.all([redis.stop(), moto.stop()]))
     const cluster = { redisUrl: redis.url, s3Bucket: 'rooms', dynamodbTable: 'rooms', createResources: true }
-    const options = JSON.stringify({ port, secret: SECRET, cluster })
-    app.write('cluster.js', `import { startServer } from '@symphony/server'\nawait startServer(${options})`)
-    const server = await app.serve(['node', 'cluster.js'], port, awsEnv({ s3: moto, dynamodb: moto }))
-    await (await enter(server, 'room')).write('saved')
-    expect(await new Symphony(server).getJson('room')).toEqual({ body: 'saved' })
+    const loads = {
+      'cluster.js': "import { startServer } from '@symphony/server'",
+      'cluster.cjs': "const { startServer } = require('@symphony/server')",
+    }
+    for (const [file, load] of Object.entries(loads)) {
+      const port = await freePort()
+      app.write(file, `${load}\nstartServer(${JSON.stringify({ port, secret: SECRET, cluster })})`)
+      const server = await app.serve(['node', file], port, awsEnv({ s3: moto, dynamodb: moto }))
+      await (await enter(server, file)).write('saved')
+      expect(await new Symphony(server).getJson(file)).toEqual({ body: 'saved' })
+    }
   })
 
   test(
     'the construct synthesizes a stack, with a context that builds a working image',
     async () => {
       app.write('stack.js', example('cdk'))
-      await app.run(['node', 'stack.js'], { CDK_OUTDIR: app.path('cdk.out') })
+      app.write('stack.cjs', example('cdk').replace(/^import (.*) from (.*)/gm, 'const $1 = require($2)'))
+      const synth = (file, folder) => app.run(['node', file], { CDK_OUTDIR: app.path(folder) })
+      await Promise.all([synth('stack.js', 'cdk.out'), synth('stack.cjs', 'required.out')])
       const { Resources } = JSON.parse(app.read('cdk.out/Collaboration.template.json'))
+      expect(JSON.parse(app.read('required.out/Collaboration.template.json')).Resources).toEqual(Resources)
       expect(Object.values(Resources).filter(({ Type }) => Type === 'AWS::ECS::Service')).toHaveLength(2)
       const [{ source }] = Object.values(JSON.parse(app.read('cdk.out/Collaboration.assets.json')).dockerImages)
       expect(source.dockerFile).toBe('docker/Dockerfile')

@@ -24,7 +24,8 @@ export class Project {
   }
 
   #options(env) {
-    const base = baseEnv()
+    // `npm test` hands the checkout's .npmrc down.
+    const { npm_config_package_lock_only, ...base } = baseEnv()
     return { cwd: this.folder, env: { ...base, PATH: `${this.path('node_modules/.bin')}:${base.PATH}`, ...env } }
   }
 
