@@ -23,7 +23,7 @@ export interface SymphonyProps {
   readonly vpc?: IVpc
   /** The two zones of the VPC that is made. By default the region's first two. */
   readonly availabilityZones?: string[]
-  /** For x86-64, with `symphony` as its entry point. By default it is built from the clone that holds this package. */
+  /** For x86-64, with `symphony` as its entry point. By default it is built from the installed package, or from its clone. */
   readonly image?: ContainerImage
   /** The fewest sync servers. By default 1, or 2 for `production`. */
   readonly minServers?: number

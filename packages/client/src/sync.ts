@@ -1,4 +1,5 @@
 import {
+  ByteQueue,
   decodeServerMessage,
   encodeClientMessage,
   type Hello,
@@ -43,7 +44,7 @@ export class Sync implements Conversation {
   readonly #line: Line
   /** Null until the server's step 1 is answered. That answer carries every earlier edit. */
   #backlog: Backlog | null = null
-  #parts: Uint8Array[] = []
+  #parts = new ByteQueue()
   /** Presence waits for the welcome, which names this server's limit. Past it, the server would close the room. */
   #welcomed = false
   #presenceChanged = false
@@ -67,7 +68,7 @@ export class Sync implements Conversation {
   end(): void {
     this.#ended = true
     this.#backlog = null
-    this.#parts = []
+    this.#parts = new ByteQueue()
     clearTimeout(this.#timer)
     this.#host.presence.forgetOthers()
   }
@@ -129,9 +130,15 @@ export class Sync implements Conversation {
         break
       case 'part':
         this.#parts.push(message.bytes)
-        if (message.last) this.receive(concat(this.#parts.splice(0)))
+        if (message.last) this.receive(this.#takeParts())
         break
     }
+  }
+
+  #takeParts(): Uint8Array {
+    const parts = this.#parts
+    this.#parts = new ByteQueue()
+    return parts.peek(parts.length)
   }
 
   #answer(stateVector: Uint8Array): void {
@@ -197,14 +204,4 @@ export class Sync implements Conversation {
     this.#host.close(new SymphonyError('over_limit', `A message takes ${bytes.length} bytes; the limit is ${limit}.`))
     return false
   }
-}
-
-function concat(parts: Uint8Array[]): Uint8Array {
-  const whole = new Uint8Array(parts.reduce((size, part) => size + part.length, 0))
-  let position = 0
-  for (const part of parts) {
-    whole.set(part, position)
-    position += part.length
-  }
-  return whole
 }

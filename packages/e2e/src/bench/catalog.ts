@@ -1,4 +1,5 @@
 // The time of a page of `GET /api/rooms` among many rooms: `npm run bench:catalog`.
+
 import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
 import { postgresUrl, serve, startCluster, tempDir } from '@symphony/testkit'
@@ -6,6 +7,7 @@ import { pino } from 'pino'
 import { openPostgresCatalog } from '../../../server/src/cluster/postgres/catalog.ts'
 import { openEmbedded } from '../../../server/src/embedded/backend.ts'
 import type { Catalog } from '../../../server/src/records.ts'
+import { percentile } from './percentile.ts'
 
 const PAGE = 100
 const TEAMS = 10
@@ -68,8 +70,7 @@ async function measure(store: string, httpUrl: string) {
       await get(query)
       if (sample >= 0) times.push(performance.now() - start)
     }
-    times.sort((a, b) => a - b)
-    const at = (share: number) => `${times[Math.ceil(share * samples) - 1]?.toFixed(1)} ms`
+    const at = (share: number) => `${percentile(times, share).toFixed(1)} ms`
     console.log(`${store.padEnd(10)}${name.padEnd(11)}p50 ${at(0.5)}, p99 ${at(0.99)}, max ${at(1)}`)
   }
 }

@@ -1,4 +1,5 @@
 // The dashboard in Chromium, among many rooms and with a large document: `npm run bench:dashboard`.
+
 import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
 import { postgresUrl, serve, startCluster, tempDir } from '@symphony/testkit'
@@ -9,6 +10,7 @@ import { openPostgresCatalog } from '../../../server/src/cluster/postgres/catalo
 import { openEmbedded } from '../../../server/src/embedded/backend.ts'
 import type { Catalog } from '../../../server/src/records.ts'
 import { launchChromium } from '../browser/chromium.ts'
+import { percentile } from './percentile.ts'
 
 const ROOMS_PER_REPORT = 1000
 
@@ -113,8 +115,7 @@ async function measure(store: string, url: string, syncUrl: string, token?: stri
       times.push(await step(await context.newPage(), sample))
       await context.close()
     }
-    times.sort((a, b) => a - b)
-    const at = (share: number) => `${times[Math.ceil(share * samples) - 1].toFixed(0)} ms`
+    const at = (share: number) => `${percentile(times, share).toFixed(0)} ms`
     console.log(`${store.padEnd(10)}${name.padEnd(16)}p50 ${at(0.5)}, max ${at(1)}`)
   }
 }

@@ -1,8 +1,10 @@
 // Long polling through a proxy that refuses upgrades, holds replies and alternates servers: `npm run bench:fallback`.
+
 import { cpus } from 'node:os'
 import { SymphonyClient } from '@symphony/client'
 import { officeProxy, startCluster } from '@symphony/testkit'
 import { WebSocket } from 'ws'
+import { percentile } from './percentile.ts'
 
 const EDITS = 300
 
@@ -22,8 +24,7 @@ async function join(upgrades: 'refuse' | 'hang') {
 }
 
 function report(what: string, times: number[]): void {
-  times.sort((a, b) => a - b)
-  const at = (share: number) => times[Math.ceil(share * times.length) - 1]?.toFixed(1)
+  const at = (share: number) => percentile(times, share).toFixed(1)
   console.log(`${what}: median ${at(0.5)} ms, p99 ${at(0.99)} ms, longest ${at(1)} ms`)
 }
 

@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest'
 import { enter, testSite } from '../access/site.ts'
+import { scriptOf } from '../browser/script-page.ts'
 import { appendText, lineTo, readText, testServer } from '../testing/harness.ts'
 import { sign } from '../testing/tokens.ts'
-import { bundled, withApp } from './testing/app.ts'
+import { withApp } from './testing/app.ts'
 
 const newProfile = withApp()
 
@@ -466,7 +467,7 @@ describe('the tab', () => {
     const ada = await tab(server)
     const warnings = []
     ada.page.on('console', (message) => message.type() === 'warning' && warnings.push(message.text()))
-    await ada.page.addScriptTag({ content: await bundled(`import * as Y from 'yjs'; window.OtherY = Y`, 'iife') })
+    await ada.page.addScriptTag({ content: await scriptOf(`import * as Y from 'yjs'; window.OtherY = Y`) })
     await ada.run(() => Y.transact(room.doc, () => {}))
     expect(warnings).toEqual([])
     await ada.run(() => [1, 2].map(() => OtherY.transact(room.doc, () => {})))

@@ -1,8 +1,6 @@
 // A template's stores and tasks, as real programs on loopback.
 import { randomBytes } from 'node:crypto'
-import { once } from 'node:events'
 import { writeFileSync } from 'node:fs'
-import { createServer } from 'node:http'
 import { join } from 'node:path'
 import {
   awsEnv,
@@ -18,6 +16,7 @@ import {
   tempDir,
 } from '@symphony/testkit'
 import { expect, onTestFinished } from 'vitest'
+import { listen } from '../../testing/http.ts'
 import type { Template } from './template.ts'
 
 /** Where the image holds the authorities of RDS. */
@@ -58,14 +57,11 @@ async function startStores(template: Template, moto: Service, name: string) {
 
 async function startTaskMetadata() {
   const metadata = { url: '', requests: 0 }
-  const server = createServer((_request, response) => {
+  const url = await listen((_request, response) => {
     metadata.requests++
     response.end(JSON.stringify({ Networks: [{ NetworkMode: 'awsvpc', IPv4Addresses: ['127.0.0.1'] }] }))
   })
-  const port = await freePort()
-  await once(server.listen(port, '127.0.0.1'), 'listening')
-  onTestFinished(() => void server.close().closeAllConnections())
-  metadata.url = `http://127.0.0.1:${port}/v4/container`
+  metadata.url = `${url}/v4/container`
   return metadata
 }
 

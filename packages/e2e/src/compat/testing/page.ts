@@ -1,8 +1,5 @@
 // A page with the SDK, and the means to copy its IndexedDB to JSON and back.
-import { once } from 'node:events'
-import { createServer } from 'node:http'
-import { fileURLToPath } from 'node:url'
-import { bundle } from '../../../../client/src/testing/bundle.ts'
+import { serveScript } from '../../browser/script-page.ts'
 
 const APP = `
   import { SymphonyClient } from '@symphony/client'
@@ -42,13 +39,4 @@ const APP = `
   }
 `
 
-export async function servePage() {
-  const script = await bundle(APP, fileURLToPath(new URL('.', import.meta.url)), 'iife')
-  const site = createServer((request, response) => {
-    const isScript = request.url === '/app.js'
-    response.writeHead(200, { 'content-type': isScript ? 'text/javascript' : 'text/html' })
-    response.end(isScript ? script : '<script src="/app.js"></script>')
-  })
-  await once(site.listen(0, '127.0.0.1'), 'listening')
-  return { url: `http://127.0.0.1:${site.address().port}`, close: () => void site.close() }
-}
+export const servePage = () => serveScript(APP)

@@ -25,7 +25,10 @@ interface Stage {
 /** This machine's variables, with its way to the registry, less all that would lead back into the checkout. */
 export function baseEnv() {
   const kept = Object.entries(process.env).filter(
-    ([name]) => !/^((SYMPHONY|AWS|ECS)_|VITEST|NODE_(ENV|PATH)$|npm_(?!config_)|npm_config_local_prefix)/.test(name),
+    ([name]) =>
+      !/^((SYMPHONY|AWS|ECS)_|VITEST|NODE_(ENV|PATH)$|npm_(?!config_)|npm_config_(local_prefix|package_lock_only))/.test(
+        name,
+      ),
   )
   const folders = process.env.PATH.split(':').filter((folder) => !folder.includes('node_modules'))
   return { ...Object.fromEntries(kept), PATH: folders.join(':') }

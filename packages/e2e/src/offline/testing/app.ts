@@ -1,9 +1,6 @@
-import { once } from 'node:events'
-import { createServer } from 'node:http'
-import { fileURLToPath } from 'node:url'
 import { afterAll, beforeAll } from 'vitest'
-import { bundle } from '../../../../client/src/testing/bundle.ts'
 import { withChromium } from '../../browser/browser.ts'
+import { serveScript } from '../../browser/script-page.ts'
 
 /** Runs in the page. `enter` leaves the client, its room, the room's text and what was reported on `window`. */
 const APP = `
@@ -33,25 +30,17 @@ const APP = `
   }
 `
 
-export const bundled = (source, format) => bundle(source, fileURLToPath(new URL('.', import.meta.url)), format)
-
 /** Serves a bare app from a server that stays up. Each call of the result gives a browser profile that is in no room. */
 export function withApp() {
   const open = withChromium()
-  let script: string
-  const site = createServer((request, response) => {
-    const isScript = request.url === '/app.js'
-    response.writeHead(200, { 'content-type': isScript ? 'text/javascript' : 'text/html' })
-    response.end(isScript ? script : '<script src="/app.js"></script>')
-  })
+  let site: Awaited<ReturnType<typeof serveScript>>
   beforeAll(async () => {
-    script = await bundled(APP, 'iife')
-    await once(site.listen(0, '127.0.0.1'), 'listening')
+    site = await serveScript(APP)
   })
-  afterAll(() => void site.close())
+  afterAll(() => site?.close())
 
   return async () => {
-    const origin = `http://127.0.0.1:${site.address().port}`
+    const origin = site.url
     const unused = [await open(origin)]
     const context = unused[0].context()
 

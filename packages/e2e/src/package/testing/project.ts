@@ -24,8 +24,7 @@ export class Project {
   }
 
   #options(env) {
-    // `npm test` hands the checkout's .npmrc down.
-    const { npm_config_package_lock_only, ...base } = baseEnv()
+    const base = baseEnv()
     return { cwd: this.folder, env: { ...base, PATH: `${this.path('node_modules/.bin')}:${base.PATH}`, ...env } }
   }
 
