@@ -1,7 +1,7 @@
-// Installs the workspace's dependencies, unless they are those of the lockfile already.
-import { existsSync, writeFileSync } from 'node:fs'
+// Installs the workspace's dependencies, unless the lockfile is the same as at the last install.
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { pnpm, root } from './pnpm.js'
+import { pnpm, root } from './run.js'
 import { whenChanged } from './stamp.js'
 
 const [major, minor] = process.versions.node.split('.').map(Number)
@@ -10,10 +10,9 @@ if (major < 20 || (major === 20 && minor < 19)) {
   process.exit(1)
 }
 
-// Without a lockfile of its own, `npm install` would start from pnpm's node_modules, and work on it for many minutes.
-const npmLockfile = join(root, 'package-lock.json')
-if (!existsSync(npmLockfile)) writeFileSync(npmLockfile, '{ "lockfileVersion": 3, "packages": {} }\n')
-
-whenChanged(join(root, 'node_modules/.installed'), [join(root, 'pnpm-lock.yaml')], () =>
-  pnpm('install', '--frozen-lockfile', '--prod=false', '--config.confirmModulesPurge=false'),
-)
+whenChanged(join(root, 'node_modules/.installed'), [join(root, 'pnpm-lock.yaml')], () => {
+  // Without a lockfile of its own, `npm install` would start from pnpm's node_modules, and work on it for many minutes.
+  writeFileSync(join(root, 'package-lock.json'), '{ "lockfileVersion": 3, "packages": {} }\n')
+  // No dependency needs its install script, and the root's `prepare` script would run this file again.
+  pnpm('install', '--frozen-lockfile', '--prod=false', '--ignore-scripts', '--config.confirmModulesPurge=false')
+})

@@ -1,4 +1,6 @@
-/** With source maps on, declarations are made to name a map too, although none is written for them. */
+// The tsdown settings that the workspace's libraries share.
+
+/** Removes the line that names a source map from each declaration file, because tsdown writes no such map. */
 const noDeclarationMaps = {
   name: 'no-declaration-maps',
   generateBundle(_options, bundle) {
@@ -18,13 +20,13 @@ export const library = {
   // Only what index.ts exports is public, less the members that are marked @internal.
   dts: { entry: ['src/index.ts'], oxc: { stripInternal: true } },
   plugins: [noDeclarationMaps],
-  // On a busy machine it warns of nothing but that.
+  // This check would warn of slow plugins whenever the machine is busy.
   checks: { pluginTimings: false },
 }
 
 /**
- * The same declarations serve CommonJS, which saves a second pass. Yjs and its kin describe their CommonJS builds with
- * an ES module's types, which TypeScript lets a CommonJS file import only by this attribute.
+ * Copies the declarations for CommonJS, which saves a second pass. Yjs, y-protocols and lib0 have only an ES module's
+ * types, which TypeScript lets a CommonJS file import only with the `resolution-mode` attribute.
  */
 const commonJsDeclarations = {
   name: 'commonjs-declarations',
@@ -37,7 +39,10 @@ const commonJsDeclarations = {
   },
 }
 
-/** A library that users install. `require('yjs')` and `import 'yjs'` load two copies, so each needs a build that does as it does. */
+/**
+ * The settings for a library that users install. `require('yjs')` and `import 'yjs'` load two different copies, so the
+ * library is built in both formats, and shares whichever copy its user loads.
+ */
 export const publicLibrary = {
   ...library,
   format: { esm: {}, cjs: { dts: false } },

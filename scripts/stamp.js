@@ -1,3 +1,4 @@
+// Skips an install or a build whose inputs have not changed. A stamp is a file that holds the hash of those inputs.
 import { createHash } from 'node:crypto'
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -9,7 +10,7 @@ function addTo(hash, path) {
   for (const name of readdirSync(path).sort()) if (!NOT_INPUT.test(name)) addTo(hash, join(path, name))
 }
 
-/** Runs `work` unless the file `stamp` says that it already ran on these very inputs. */
+/** Runs `work` unless the file `stamp` says that it already ran on the same inputs. */
 export function whenChanged(stamp, inputs, work) {
   const hash = createHash('sha256')
   for (const input of inputs) addTo(hash, input)

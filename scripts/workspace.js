@@ -1,6 +1,7 @@
+// Lists the workspace's packages, and which of them need which.
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { root } from './pnpm.js'
+import { root } from './run.js'
 
 const paths = [
   ...readdirSync(join(root, 'packages')).map((name) => `packages/${name}`),
@@ -12,6 +13,7 @@ const paths = [
 /** The workspace's packages by name: each one's manifest, its folder, and that folder's path from the root. */
 export const packages = new Map(
   paths
+    // The packages folder may also hold strays, such as .DS_Store or what a removed package left behind.
     .filter((path) => existsSync(join(root, path, 'package.json')))
     .map((path) => {
       const folder = join(root, path)
@@ -20,7 +22,7 @@ export const packages = new Map(
     }),
 )
 
-/** A package, then each of the workspace's that it needs through the given fields of a manifest, however indirectly. */
+/** Lists a package, and then each workspace package that it needs, directly or not, through these manifest fields. */
 export function withNeeded(name, fields) {
   const found = new Set([packages.get(name)])
   for (const { manifest } of found) {

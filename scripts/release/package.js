@@ -2,16 +2,15 @@
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { root, run } from '../pnpm.js'
+import { root, run } from '../run.js'
 import { packages } from '../workspace.js'
-import { stageApp } from './app.js'
-import { stageCommand, stageLibrary } from './stage.js'
+import { stageApp, stageCommand, stageLibrary } from './stage.js'
 
-/** Adds the context that the construct builds its image from: the Dockerfile, and the app ready but for its install. */
+/** Adds the context that the construct builds its image from: the Dockerfile, the app and the script that installs it. */
 function addImage(staged) {
   const context = join(staged, 'image')
   stageApp(join(context, 'out/app'))
-  for (const file of ['docker/Dockerfile', 'scripts/pnpm.js', 'scripts/release/install-app.js']) {
+  for (const file of ['docker/Dockerfile', 'scripts/run.js', 'scripts/release/install-app.js']) {
     cpSync(join(root, file), join(context, file))
   }
   writeFileSync(join(context, 'package.json'), '{ "private": true, "type": "module" }\n')
@@ -36,9 +35,9 @@ for (const [name, { folder, manifest }] of packages) {
 }
 run('npm', ['pack', '--loglevel=warn', ...folders], { cwd: stage, stdio: ['ignore', 'ignore', 'inherit'] })
 
-// An earlier version's would match symphony-*.tgz too.
 const tarballsIn = (folder) => readdirSync(folder).filter((file) => /^symphony-.*\.tgz$/.test(file))
 mkdirSync(destination, { recursive: true })
+// The old tarballs go first, so that symphony-*.tgz matches only this version.
 for (const file of tarballsIn(destination)) rmSync(join(destination, file))
 for (const file of tarballsIn(stage)) {
   cpSync(join(stage, file), join(destination, file))
