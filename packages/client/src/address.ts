@@ -1,3 +1,4 @@
+// Checks and normalizes the server URL and the room names that an app passes in.
 import { roomNameProblem } from '@symphony/protocol'
 import { SymphonyError } from './errors.ts'
 

@@ -3,13 +3,13 @@ import * as Y from 'yjs'
 import { roomName, serverUrl } from './address.ts'
 import { SymphonyError } from './errors.ts'
 import type { JsonObject } from './json.ts'
-import { Copy } from './offline/copy.ts'
+import { OfflineCopy } from './offline/copy.ts'
 import { Database } from './offline/database.ts'
 import { type SetAsideCopy, setAsideCopies } from './offline/set-aside.ts'
 import { checkedPresence } from './presence.ts'
 import { Room } from './room.ts'
-import { Session } from './session.ts'
-import { Stay } from './stay.ts'
+import { RoomRefCount } from './room-refcount.ts'
+import { RoomSync } from './room-sync.ts'
 import { chooseTransport, type TransportOptions } from './transport/choose.ts'
 import type { Transport } from './transport/transport.ts'
 
@@ -31,12 +31,12 @@ export interface EnterOptions<P = JsonObject> {
   initial?: (doc: Y.Doc) => void
 }
 
-/** The way to one server's rooms. It opens nothing until a room is entered. */
+/** A client for one server's rooms. It opens no connection until a room is entered. */
 export class SymphonyClient {
   readonly #transport: (room: string) => Transport
   readonly #options: ClientOptions
   readonly #database: Database | undefined
-  readonly #stays = new Map<string, Stay<unknown, unknown>>()
+  readonly #rooms = new Map<string, RoomRefCount<unknown, unknown>>()
 
   constructor(url: string | URL, options: ClientOptions = {}) {
     const server = serverUrl(url)
@@ -58,31 +58,31 @@ export class SymphonyClient {
   enter<P extends object = JsonObject, E = Json>(roomId: string, options: EnterOptions<P> = {}): Room<P, E> {
     const name = roomName(roomId)
     const presence = checkedPresence(options.presence ?? {})
-    let stay = this.#stays.get(name)
-    if (!stay) {
+    let refCount = this.#rooms.get(name)
+    if (!refCount) {
       const { token } = this.#options
       const database = this.#database
       const initial = options.initial ? initialUpdate(options.initial) : null
-      const session = new Session(
+      const sync = new RoomSync(
         this.#transport(name),
         initial,
         typeof token === 'function' ? () => token(name) : token,
-        database && ((doc, report) => new Copy(database, name, doc, report)),
+        database && ((doc, report) => new OfflineCopy(database, name, doc, report)),
       )
-      stay = new Stay(name, session, () => this.#stays.delete(name))
-      this.#stays.set(name, stay)
+      refCount = new RoomRefCount(name, sync, () => this.#rooms.delete(name))
+      this.#rooms.set(name, refCount)
     }
-    stay.enter(presence)
-    return stay.room as Room<P, E>
+    refCount.enter(presence)
+    return refCount.room as Room<P, E>
   }
 
   /**
-   * Undoes one `enter`. After the last one, unsaved edits are still sent, for up to 30 seconds.
-   * Given the `room` that `enter` returned, it spares one that was entered anew after a logout.
+   * Undoes one `enter`. After the last one, unsaved edits are still sent, for up to 30 seconds. If you pass the `room`
+   * that `enter` returned, the call has no effect on a room that was entered again after a logout.
    */
   leave<P, E>(roomId: string, room?: Room<P, E>): void {
-    const stay = this.#stays.get(roomName(roomId))
-    if (!(room instanceof Room) || room === stay?.room) stay?.leave()
+    const refCount = this.#rooms.get(roomName(roomId))
+    if (!(room instanceof Room) || room === refCount?.room) refCount?.leave()
   }
 
   /** Closes every room at once, also in this user's other tabs, and erases their offline copies with all unsaved edits. */
@@ -98,7 +98,7 @@ export class SymphonyClient {
   }
 
   #closeRooms(): void {
-    for (const stay of [...this.#stays.values()]) stay.logout()
+    for (const refCount of [...this.#rooms.values()]) refCount.logout()
   }
 }
 

@@ -1,24 +1,18 @@
+import { catchAndLog } from '@symphony/protocol'
+
 export type Listener<Value> = (value: Value) => void
 
-/** Runs an app's code from inside ours. A throw would otherwise abort a Yjs transaction and silence the document. */
-export function guarded(callback: () => void): void {
-  try {
-    callback()
-  } catch (error) {
-    console.error('[symphony] A listener threw:', error)
-  }
-}
-
-/** Guards the listeners that apps and editor bindings put straight on a `Y.Doc` or an `Awareness`. */
-export function guardListeners(observable: {
+/** Makes a `Y.Doc` or an `Awareness` log a listener's error and go on to the next listener. */
+export function isolateListeners(observable: {
   _observers: Map<string, Set<(...values: unknown[]) => void>>
   emit(name: never, values: never): void
 }): void {
   observable.emit = (name: string, values: unknown[]) => {
-    for (const listener of [...(observable._observers.get(name) ?? [])]) guarded(() => listener(...values))
+    for (const listener of [...(observable._observers.get(name) ?? [])]) catchAndLog(() => listener(...values))
   }
 }
 
+/** Sends values to listeners. One that throws does not stop the others. */
 export class Emitter<Value> {
   readonly #listeners = new Set<Listener<Value>>()
 
@@ -29,12 +23,12 @@ export class Emitter<Value> {
 
   emit(value: Value): void {
     for (const listener of [...this.#listeners]) {
-      if (this.#listeners.has(listener)) guarded(() => listener(value))
+      if (this.#listeners.has(listener)) catchAndLog(() => listener(value))
     }
   }
 }
 
-/** A value whose listeners hear only of real changes. */
+/** An observable value. Its listeners are called only when it changes. */
 export class Signal<Value> {
   readonly #changes = new Emitter<Value>()
   #value: Value

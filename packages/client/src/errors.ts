@@ -24,6 +24,7 @@ export type SymphonyErrorCode =
   | 'token_expired'
   | 'forbidden'
   | 'room_deleted'
+  | 'room_reset'
   | 'over_limit'
   | 'logged_out'
 

@@ -7,7 +7,7 @@ const utf8 = new TextEncoder()
 
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
   if (typeof value !== 'object' || value === null) return false
-  // Not a comparison with Object.prototype, which differs between frames.
+  // Object.prototype differs between frames, so the test is the length of the prototype chain.
   const prototype = Object.getPrototypeOf(value)
   return prototype === null || Object.getPrototypeOf(prototype) === null
 }
@@ -23,6 +23,7 @@ export function plainOnly(key: string, value: unknown): unknown {
   throw new Error(`${key ? `"${key}"` : 'it'} is of type ${kindOf(value)}`)
 }
 
+/** Encodes presence or an event as UTF-8 JSON, and throws if it is not JSON or is over `maxBytes`. */
 export function encodeJson(
   what: 'presence' | 'event',
   value: unknown,

@@ -62,13 +62,13 @@ test('a room entered and left in one go opens no socket, and one that cannot be 
 })
 
 test('one name cannot be two types, also when only others have used it', async () => {
-  const { room, line } = await fakeRoom()
+  const { room, connection } = await fakeRoom()
   const other = new Y.Doc()
   other.getText('text').insert(0, 'a')
   other.getMap('map').set('a', 1)
   other.getArray('list').push([1])
-  line.accept()
-  line.say({ type: 'update', update: Y.encodeStateAsUpdate(other) })
+  connection.accept()
+  connection.deliver({ type: 'update', update: Y.encodeStateAsUpdate(other) })
   room.newMap('mine')
   const misuses = [
     () => room.newList('mine'),
@@ -154,12 +154,12 @@ test('presence and events must be JSON', async () => {
 })
 
 test('after leaving, writing throws and reading works', async () => {
-  const { room, stay, line } = await fakeRoom()
+  const { room, refCount, connection } = await fakeRoom()
   const [map, list, text] = [room.newMap('m').set('a', 1), room.newList('l'), room.newText('t')]
   const history = map.newHistory()
-  line.accept()
-  line.say({ type: 'saved', count: 1 })
-  stay.leave()
+  connection.accept()
+  connection.deliver({ type: 'saved', count: 1 })
+  refCount.leave()
   const misuses = [
     () => map.set('b', 1),
     () => map.delete('a'),

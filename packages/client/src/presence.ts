@@ -2,7 +2,7 @@ import { ANONYMOUS, encodeAwareness, IDENTITY_FIELD, type Identity, PRESENCE_FIE
 import { equalityDeep } from 'lib0/function'
 import { Awareness, applyAwarenessUpdate, outdatedTimeout, removeAwarenessStates } from 'y-protocols/awareness'
 import type * as Y from 'yjs'
-import { guardListeners, Signal } from './emitter.ts'
+import { isolateListeners, Signal } from './emitter.ts'
 import { SymphonyError } from './errors.ts'
 import { encodeJson, isPlainObject, type JsonObject, plainOnly } from './json.ts'
 
@@ -30,26 +30,27 @@ export function checkedPresence(presence: unknown): JsonObject {
   return JSON.parse(utf8.decode(encodeJson('presence', presence, Number.POSITIVE_INFINITY, plainOnly)))
 }
 
-/** Who is in the room, as immutable views of the awareness states. */
+/** Tracks who is in the room, as immutable views of the Yjs awareness states. */
 export class Presence<P> {
   readonly awareness: Awareness
   readonly self: Signal<User<P>>
   readonly others: Signal<readonly User<P>[]> = new Signal<readonly User<P>[]>([])
   readonly #host: PresenceHost
   readonly #others = new Map<number, User<P>>()
-  /** Not the awareness's own `lastUpdated`, which is read from another clock where an app's tests replace `Date`. */
+  /** When this client last renewed its state. Awareness's `lastUpdated` ignores a `Date` that an app's tests fake. */
   #renewedAt = 0
   /** The state last reported as unsendable, so that its renewals are not reported again. */
-  #refused: unknown
+  #reportedState: unknown
 
   constructor(doc: Y.Doc, host: PresenceHost) {
     this.#host = host
     this.awareness = new Awareness(doc)
     const clientId = this.awareness.clientID
     this.self = new Signal({ clientId, ...ANONYMOUS, presence: {} as P })
-    guardListeners(this.awareness)
+    isolateListeners(this.awareness)
     this.awareness.on('change', (changes: Changes) => this.#refresh(changes))
-    // Also when the server removed this client for an earlier line's sake: the newer clock brings it back.
+    // This also fires when the server removes this client because an earlier connection closed. Awareness then raises
+    // the clock, and sending the state restores it.
     this.awareness.on('update', ({ added, updated, removed }: Changes) => {
       if (![added, updated, removed].some((ids) => ids.includes(clientId))) return
       this.#renewedAt = Date.now()
@@ -57,11 +58,11 @@ export class Presence<P> {
     })
   }
 
-  arrive(presence: JsonObject): void {
+  join(presence: JsonObject): void {
     this.awareness.setLocalState({ [PRESENCE_FIELD]: presence })
   }
 
-  depart(): void {
+  leave(): void {
     this.awareness.setLocalState(null)
   }
 
@@ -78,13 +79,16 @@ export class Presence<P> {
     this.#setSelf({ user, info, access })
   }
 
-  /** On a new line. Twice, since the others may have seen this client removed at one past its last clock. */
+  /**
+   * Announces this client on a new connection. It renews twice, because the others may have seen it removed at one past
+   * its last clock.
+   */
   announce(): void {
     this.#renew()
     this.#renew()
   }
 
-  /** Awareness renews itself on a timer, which in a hidden tab fires too late. Messages still arrive there. */
+  /** Renews this client's state if that is due. It runs on each message, because a hidden tab's timers fire late. */
   keepAlive(): void {
     const { meta, states } = this.awareness
     const staleBefore = Date.now() - outdatedTimeout / 2
@@ -93,7 +97,10 @@ export class Presence<P> {
     for (const [id, { lastUpdated }] of meta) if (!states.has(id) && lastUpdated < staleBefore) meta.delete(id)
   }
 
-  /** This client's own entry, or null if it is too large: it may predate the limit, or be set by an editor binding. */
+  /**
+   * Encodes this client's state, or gives null if it is too large. It may have been set before the limit was known, or
+   * by an editor binding.
+   */
   encode(): Uint8Array | null {
     const { clientID: clientId, meta } = this.awareness
     const local = this.awareness.getLocalState()
@@ -101,8 +108,8 @@ export class Presence<P> {
       const state = encodeJson('presence', local, this.#host.maxBytes())
       return encodeAwareness([{ clientId, clock: meta.get(clientId)?.clock ?? 0, state }])
     } catch (error) {
-      if (local !== this.#refused) this.#host.report(error as SymphonyError)
-      this.#refused = local
+      if (local !== this.#reportedState) this.#host.report(error as SymphonyError)
+      this.#reportedState = local
       return null
     }
   }
@@ -111,8 +118,8 @@ export class Presence<P> {
     applyAwarenessUpdate(this.awareness, update, SERVER)
   }
 
-  /** Their clocks go too. The server repeats the same clocks on the next line, and those would be ignored. */
-  forgetOthers(): void {
+  /** Removes the other users and their clocks. The next connection repeats those clocks, and would be ignored. */
+  clearOthers(): void {
     const { meta, clientID } = this.awareness
     const ids = [...meta.keys()].filter((id) => id !== clientID)
     removeAwarenessStates(this.awareness, ids, SERVER)

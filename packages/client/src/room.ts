@@ -1,22 +1,19 @@
-import type { Json } from '@symphony/protocol'
+import { catchAndLog, type Json } from '@symphony/protocol'
 import type { Awareness } from 'y-protocols/awareness'
 import * as Y from 'yjs'
-import type { Status } from './connection.ts'
-import { guarded, type Listener } from './emitter.ts'
+import type { Status } from './connection-manager.ts'
+import type { Listener } from './emitter.ts'
 import { SymphonyError } from './errors.ts'
 import type { JsonObject } from './json.ts'
 import type { User } from './presence.ts'
-import type { SaveStatus } from './saves.ts'
-import type { RoomTopics, Session } from './session.ts'
+import type { RoomSync, RoomTopics } from './room-sync.ts'
+import type { SaveStatus } from './save-tracker.ts'
+import { fromYjs, type SharedList, type SharedMap, type SharedRecord } from './shared/collections.ts'
 import { History, type HistoryState } from './shared/history.ts'
-import type { SharedList } from './shared/list.ts'
-import type { SharedMap } from './shared/map.ts'
-import type { SharedRecord } from './shared/record.ts'
 import { root } from './shared/root.ts'
 import { type Change, SharedType } from './shared/shared-type.ts'
 import type { SharedText } from './shared/text.ts'
-import { assertUnlocked, bundle } from './shared/transactions.ts'
-import { fromYjs } from './shared/value.ts'
+import { assertNotLeft, bundle } from './shared/transactions.ts'
 import type { Subscriptions } from './subscriptions.ts'
 
 /** A shared document, the people in it and the events between them. `P` is a user's presence and `E` an event. */
@@ -26,15 +23,15 @@ export class Room<P = JsonObject, E = Json> {
   /** The real awareness, for editor bindings. */
   readonly awareness: Awareness
   readonly #id: string
-  readonly #session: Session<P, E>
+  readonly #sync: RoomSync<P, E>
   readonly #subscriptions: Subscriptions
 
   /** @internal Rooms come from `client.enter`. */
-  constructor(id: string, session: Session<P, E>, subscriptions: Subscriptions) {
-    this.doc = session.doc
-    this.awareness = session.presence.awareness
+  constructor(id: string, sync: RoomSync<P, E>, subscriptions: Subscriptions) {
+    this.doc = sync.doc
+    this.awareness = sync.presence.awareness
     this.#id = id
-    this.#session = session
+    this.#sync = sync
     this.#subscriptions = subscriptions
   }
 
@@ -47,26 +44,26 @@ export class Room<P = JsonObject, E = Json> {
   }
 
   get status(): Status {
-    return this.#session.connection.status.value
+    return this.#sync.connectionManager.status.value
   }
 
   get saveStatus(): SaveStatus {
-    return this.#session.saveStatus.value
+    return this.#sync.saveStatus.value
   }
 
   /** Resolves once there is something to show. */
   loaded(): Promise<void> {
-    return this.#session.loaded()
+    return this.#sync.loaded()
   }
 
   /** Resolves once the server's state has arrived. While reconnecting, it waits for the next sync. */
   synced(): Promise<void> {
-    return this.#session.synced()
+    return this.#sync.synced()
   }
 
   /** Resolves once every edit made so far is stored on the server. */
   saved(): Promise<void> {
-    return this.#session.saved()
+    return this.#sync.saved()
   }
 
   /** The room's map of this name: the same one for everybody, and the same object at each call. */
@@ -86,7 +83,7 @@ export class Room<P = JsonObject, E = Json> {
 
   /** A map to put into a map or a list, where it merges key by key. */
   newNestedMap<V = unknown>(entries: Readonly<Record<string, V>> = {}): SharedMap<V> {
-    assertUnlocked(this.doc)
+    assertNotLeft(this.doc)
     const map = fromYjs<SharedMap<V>>(new Y.Map())
     for (const [key, value] of Object.entries(entries)) map.set(key, value)
     return map
@@ -99,7 +96,7 @@ export class Room<P = JsonObject, E = Json> {
 
   /** A list to put into a map or a list, where it merges item by item. */
   newNestedList<V = unknown>(items: Iterable<V> = []): SharedList<V> {
-    assertUnlocked(this.doc)
+    assertNotLeft(this.doc)
     const list = fromYjs<SharedList<V>>(new Y.Array())
     for (const item of items) list.push(item)
     return list
@@ -107,7 +104,7 @@ export class Room<P = JsonObject, E = Json> {
 
   /** A text to put into a map or a list, where it merges character by character. */
   newNestedText(content = ''): SharedText {
-    assertUnlocked(this.doc)
+    assertNotLeft(this.doc)
     const text = fromYjs<SharedText>(new Y.Text())
     text.insert(0, content)
     return text
@@ -128,24 +125,24 @@ export class Room<P = JsonObject, E = Json> {
 
   /** This user. The object is replaced only when something in it changes. */
   get self(): User<P> {
-    return this.#session.presence.self.value
+    return this.#sync.presence.self.value
   }
 
   /** Everyone else who is here. The array, and each user in it, is replaced only when it changes. */
   getOthers(): readonly User<P>[] {
-    return this.#session.presence.others.value
+    return this.#sync.presence.others.value
   }
 
   /** Merges `patch` shallowly into this user's presence. */
   updatePresence(patch: Partial<P>): void {
-    assertUnlocked(this.doc)
-    this.#session.presence.update(patch)
+    assertNotLeft(this.doc)
+    this.#sync.presence.update(patch)
   }
 
-  /** Sends an event to the others who are here now. Returns false if it was dropped for want of a clear line. */
+  /** Sends an event to the others who are here now. Returns false if the connection is down or congested. */
   broadcast(event: E): boolean {
-    assertUnlocked(this.doc)
-    return this.#session.broadcast(event)
+    assertNotLeft(this.doc)
+    return this.#sync.broadcast(event)
   }
 
   /** Calls `listener` at each change, until the function that is returned is called. */
@@ -158,7 +155,7 @@ export class Room<P = JsonObject, E = Json> {
   /** Calls `listener` when `canUndo()` or `canRedo()` changes. */
   subscribe(history: History, listener: (state: HistoryState) => void): () => void
   subscribe(target: keyof RoomTopics | SharedType | History, listener: (...values: never[]) => void): () => void {
-    assertUnlocked(this.doc)
+    assertNotLeft(this.doc)
     if (typeof listener !== 'function') throw new SymphonyError('invalid_argument', 'A listener must be a function.')
     return this.#subscriptions.add(target, listener, this.#listen(target, listener as (...values: unknown[]) => void))
   }
@@ -171,7 +168,7 @@ export class Room<P = JsonObject, E = Json> {
     const forward: Listener<unknown> = (value) => listener(value)
     if (target instanceof History) return target.subscribe(forward)
     if (typeof target === 'string') {
-      const { topics } = this.#session
+      const { topics } = this.#sync
       if (Object.hasOwn(topics, target)) return topics[target].on(forward)
       throw new SymphonyError(
         'invalid_argument',
@@ -182,7 +179,7 @@ export class Room<P = JsonObject, E = Json> {
     const type = this.#own(target)
     let active = true
     const observer = (events: Change['events'], { local }: Y.Transaction) => {
-      if (active) guarded(() => listener(target, { local, events }))
+      if (active) catchAndLog(() => listener(target, { local, events }))
     }
     type.observeDeep(observer)
     return () => {

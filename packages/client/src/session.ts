@@ -1,288 +1,208 @@
-import type { Hello, Json, ServerMessage, Welcome } from '@symphony/protocol'
+import {
+  ByteQueue,
+  decodeServerMessage,
+  encodeClientMessage,
+  type Hello,
+  type ServerMessage,
+  type Welcome,
+} from '@symphony/protocol'
 import * as Y from 'yjs'
-import { Connection, type Status } from './connection.ts'
-import { Emitter, guardListeners, type Listener, Signal } from './emitter.ts'
+import { applyRemote, FROM_SERVER } from './apply-remote.ts'
 import { SymphonyError } from './errors.ts'
-import { encodeJson, type JsonObject, plainOnly } from './json.ts'
-import type { Copy } from './offline/copy.ts'
-import { offlineFailed } from './offline/database.ts'
-import { Presence, type User } from './presence.ts'
-import { applyRemote, FROM_COPY, FROM_SERVER } from './remote.ts'
-import { type SaveStatus, Saves } from './saves.ts'
-import { warnOfSecondYjs } from './second-yjs.ts'
-import { followsRemoteChange } from './shared/transactions.ts'
-import { EMPTY_UPDATE, Sync, type SyncHost } from './sync.ts'
-import { type TokenSource, Tokens } from './tokens.ts'
-import type { Transport } from './transport/transport.ts'
+import type { Presence } from './presence.ts'
+import type { SaveTracker } from './save-tracker.ts'
+import type { Connection } from './transport/transport.ts'
+import { UpdateQueue } from './update-queue.ts'
 
-/** A broadcast event. `clientId` and `user` are null for one that the app's backend sent. */
-export interface RoomEvent<E = Json> {
-  event: E
-  clientId: number | null
-  user: string | null
+const MAX_QUEUED_BYTES = 1024 * 1024
+/** How often to check a full send queue, since a WebSocket has no drain event. */
+const DRAIN_POLL_MS = 50
+const PRESENCE_EVERY_MS = 25
+export const EMPTY_UPDATE: Uint8Array = new Uint8Array([0, 0])
+
+/** What a session needs of its room, which outlives the connection. */
+export interface SessionHost {
+  readonly doc: Y.Doc
+  readonly saves: SaveTracker
+  readonly presence: Pick<Presence<unknown>, 'announce' | 'keepAlive' | 'encode' | 'apply' | 'clearOthers'>
+  readonly limits: Welcome['limits']
+  readonly canWrite: boolean
+  /** While this is set, no edit may be sent until it resolves. */
+  readonly sendBarrier: Promise<void> | null
+  hello(): Hello
+  /** Called for each message, after the session has handled it. */
+  onMessage(message: ServerMessage): void
+  /** Called for an unreadable message. The connection must be replaced, since an update may have been missed. */
+  onBadMessage(error: SymphonyError): void
+  close(error: SymphonyError): void
 }
 
-/** What `room.subscribe` takes by name, and what each listener is given. */
-export interface RoomTopics<P = JsonObject, E = Json> {
-  others: readonly User<P>[]
-  self: User<P>
-  status: Status
-  saveStatus: SaveStatus
-  event: RoomEvent<E>
-  error: SymphonyError
-}
+/** Speaks the `symphony.v1` protocol on one connection: the handshake, then edits, presence and events. */
+export class Session {
+  readonly #host: SessionHost
+  readonly #connection: Connection
+  /** The updates to send. It is null until step 2 is sent, which carries every earlier edit. */
+  #queue: UpdateQueue | null = null
+  #parts = new ByteQueue()
+  /** Presence is not sent before the welcome gives its size limit, since the server closes a room that exceeds it. */
+  #welcomed = false
+  #presenceChanged = false
+  #presenceSentAt = 0
+  #flushQueued = false
+  #timer: ReturnType<typeof setTimeout> | undefined
+  #ended = false
 
-type OpenCopy = (doc: Y.Doc, report: (error: SymphonyError) => void) => Copy
+  constructor(host: SessionHost, connection: Connection) {
+    this.#host = host
+    this.#connection = connection
+  }
 
-type Sources<Topics> = { [Topic in keyof Topics]: { on(listener: Listener<Topics[Topic]>): () => void } }
+  start(): void {
+    this.#host.saves.resetMessages()
+    this.#send(this.#host.hello())
+    this.#send({ type: 'step1', stateVector: Y.encodeStateVector(this.#host.doc) })
+    this.#host.presence.announce()
+  }
 
-/** Until the server has named its own. */
-const NO_LIMITS: Welcome['limits'] = {
-  presenceBytes: Number.POSITIVE_INFINITY,
-  messageBytes: Number.POSITIVE_INFINITY,
-  eventsPerSecond: Number.POSITIVE_INFINITY,
-}
+  end(): void {
+    this.#ended = true
+    this.#queue = null
+    this.#parts = new ByteQueue()
+    clearTimeout(this.#timer)
+    this.#host.presence.clearOthers()
+  }
 
-/** The server would refuse the same copy again. After any other close, a later token may still bring it in. */
-const SETS_ASIDE = ['room_deleted', 'over_limit', 'malformed']
-
-/** Keeps one document and its presence in step with a room, over any number of lines, until it is closed. */
-export class Session<P, E> implements SyncHost {
-  readonly doc: Y.Doc = new Y.Doc()
-  readonly saves: Saves = new Saves()
-  readonly saveStatus: Signal<SaveStatus> = new Signal<SaveStatus>('saved')
-  readonly presence: Presence<P>
-  readonly connection: Connection
-  readonly topics: Sources<RoomTopics<P, E>>
-  /** Unset without the offline option, and if the copy could not be read. */
-  copy: Copy | undefined
-  limits: Welcome['limits'] = NO_LIMITS
-  hold: Promise<void> | null = null
-
-  readonly #events = new Emitter<RoomEvent<E>>()
-  readonly #errors = new Emitter<SymphonyError>()
-  /** Anything that a promise may be waiting for has happened. */
-  readonly #progress = new Emitter<void>()
-  readonly #tokens: Tokens
-  readonly #openCopy: () => Copy | undefined
-  #sync: Sync | null = null
-  #initial: Uint8Array | null
-  #generation: number | null = null
-  /** Whose edits these are: the first user that a server named, to this session or its copy. */
-  #user: string | null = null
-  #loaded = false
-  /** Set until the offline copy is read. So long, nobody knows whether there are unsaved edits. */
-  #loading: Promise<void> | undefined
-  #closedBy: SymphonyError | null = null
-
-  constructor(transport: Transport, initial: Uint8Array | null, token?: TokenSource, openCopy?: OpenCopy) {
-    this.#initial = initial
-    guardListeners(this.doc)
-    const report = (error: SymphonyError) => this.#errors.emit(error)
-    const refused = (error: SymphonyError) => this.close(error)
-    this.#tokens = new Tokens(token, { report, refused })
-    this.presence = new Presence(this.doc, {
-      maxBytes: () => this.limits.presenceBytes,
-      changed: () => this.#sync?.sendPresence(),
-      report,
-    })
-    this.#openCopy = () => openCopy?.(this.doc, report)
-    this.copy = this.#openCopy()
-    this.#loading = this.copy && this.#load(this.copy)
-    this.connection = new Connection({
-      transport,
-      ready: this.#loading,
-      tokens: this.#tokens,
-      converse: (line) => {
-        this.#sync = new Sync(this, line)
-        return this.#sync
-      },
-      refused,
-    })
-    this.topics = {
-      others: this.presence.others,
-      self: this.presence.self,
-      status: this.connection.status,
-      saveStatus: this.saveStatus,
-      event: this.#events,
-      error: this.#errors,
+  receive(bytes: Uint8Array): void {
+    try {
+      const message = decodeServerMessage(bytes)
+      this.#handle(message)
+      if (this.#ended) return
+      this.#host.onMessage(message)
+      this.#host.presence.keepAlive()
+    } catch (cause) {
+      this.#host.onBadMessage(
+        new SymphonyError('bad_server_message', `The server sent a bad message: ${cause}`, { cause }),
+      )
     }
-    this.connection.status.on(() => this.#refresh())
-    this.doc.on('update', (update, origin, _doc, transaction) => {
-      if (origin === FROM_COPY) return
-      if (origin !== FROM_SERVER) this.#edited(update, transaction)
-      this.copy?.write(this.saves.pending, update)
-    })
-    warnOfSecondYjs(this.doc)
-    this.#refresh()
   }
 
-  get canWrite(): boolean {
-    return this.presence.self.value.access === 'write'
+  sendUpdate(update: Uint8Array, stateBefore: Map<number, number>): void {
+    this.#queue?.add(update, stateBefore)
+    this.#queueFlush()
   }
 
-  hello(): Hello {
-    const { clientId } = this.presence.self.value
-    const token = this.#tokens.current
-    return { type: 'hello', token, clientId, generation: this.#generation, initial: this.#initial }
+  sendPresence(): void {
+    this.#presenceChanged = true
+    this.#queueFlush()
   }
 
-  heard(message: ServerMessage): void {
+  sendToken(token: string): void {
+    this.#send({ type: 'token', token })
+  }
+
+  /** Sends an event, or returns false if it was dropped. */
+  sendEvent(json: Uint8Array): boolean {
+    if (this.#connection.queuedBytes > MAX_QUEUED_BYTES) return false
+    // An event often refers to an edit made just before it.
+    this.#flushUpdates()
+    return this.#send({ type: 'event', json })
+  }
+
+  #handle(message: ServerMessage): void {
+    const { doc, saves, presence, sendBarrier } = this.#host
     switch (message.type) {
       case 'welcome':
-        if (this.#refusesUser(this.#user, message.user)) return
-        this.#claim(message)
-        this.#initial = null
-        this.limits = message.limits
-        this.#tokens.renew(message.expiresInMs, (token) => this.#sync?.sendToken(token))
-        this.presence.identify(message)
-        this.#refresh()
+        this.#welcomed = true
+        this.#queueFlush()
+        break
+      case 'step1':
+        if (sendBarrier) sendBarrier.then(() => this.#sendStep2(message.stateVector))
+        else this.#sendStep2(message.stateVector)
         break
       case 'step2':
-        // An empty room, too, is something to show next time.
-        if (!this.#loaded) this.copy?.write(this.saves.pending, EMPTY_UPDATE)
-        this.#loaded = true
-        this.connection.synced()
+      case 'update':
+        applyRemote(doc, [message.update], FROM_SERVER)
+        break
+      case 'awareness':
+        presence.apply(message.update)
         break
       case 'saved':
-        this.copy?.write(this.saves.pending)
-        this.#refresh()
+        saves.acknowledge(message.count)
         break
-      case 'event':
-        this.#events.emit({ event: message.event as E, clientId: message.clientId, user: message.user })
-        break
-      case 'notice':
-        this.#errors.emit(new SymphonyError(message.code, message.message))
+      case 'part':
+        this.#parts.push(message.bytes)
+        if (message.last) this.receive(this.#takeParts())
         break
     }
   }
 
-  garbled(error: SymphonyError): void {
-    this.connection.retry()
-    this.#errors.emit(error)
+  #takeParts(): Uint8Array {
+    const parts = this.#parts
+    this.#parts = new ByteQueue()
+    return parts.peek(parts.length)
   }
 
-  broadcast(event: E): boolean {
-    const json = encodeJson('event', event, this.limits.presenceBytes, plainOnly)
-    return this.connection.status.value === 'connected' && this.#sync?.sendEvent(json) === true
+  #sendStep2(stateVector: Uint8Array): void {
+    if (this.#ended) return
+    const { doc, saves, canWrite } = this.#host
+    this.#queue = canWrite ? new UpdateQueue(doc) : null
+    this.#send({ type: 'step2', update: canWrite ? Y.encodeStateAsUpdate(doc, stateVector) : EMPTY_UPDATE })
+    saves.sent(canWrite)
   }
 
-  loaded(): Promise<void> {
-    return this.#until(() => this.#loaded || this.#closedBy)
-  }
-
-  synced(): Promise<void> {
-    return this.#until(() => this.#closedBy ?? this.connection.status.value === 'connected')
-  }
-
-  async saved(): Promise<void> {
-    // Called from a listener or a bundle, the edit at hand is not counted until its transaction ends.
-    await this.#loading
-    const edits = this.saves.made
-    return this.#until(() => {
-      const refused = this.#closedBy && this.#closedBy.code !== 'room_left'
-      return (this.saves.stored >= edits && !refused) || this.#obstacle()
+  /** Flushes in a microtask, which batches a burst, does not delay a lone edit and is not throttled in a hidden tab. */
+  #queueFlush(): void {
+    if (this.#flushQueued) return
+    this.#flushQueued = true
+    queueMicrotask(() => {
+      this.#flushQueued = false
+      this.#flush()
     })
   }
 
-  close(error: SymphonyError): void {
-    if (this.#closedBy) return
-    this.#closedBy = error
-    if (SETS_ASIDE.includes(error.code) && (this.#loaded || this.saves.made || this.#generation !== null)) {
-      this.copy?.setAside(error.code)
+  #flush(): void {
+    clearTimeout(this.#timer)
+    if (this.#ended) return
+    if (this.#connection.queuedBytes > MAX_QUEUED_BYTES) {
+      this.#flushIn(DRAIN_POLL_MS)
+      return
     }
-    this.connection.close()
-    // Its timer would keep a Node process alive.
-    this.presence.awareness.destroy()
-    if (error.code !== 'room_left' || this.saves.pending) this.#errors.emit(error)
-  }
+    this.#flushUpdates()
+    if (!this.#presenceChanged || !this.#welcomed || this.#ended) return
 
-  async #load(copy: Copy): Promise<void> {
-    const stored = await copy.load()
-    this.#loading = undefined
-    if (!stored || this.#closedBy) {
-      copy.stop()
-      this.copy = undefined
-    } else {
-      this.#generation = stored.generation
-      this.#user = stored.user ?? null
-      if (stored.unsaved) this.saves.made++
-      try {
-        applyRemote(this.doc, stored.updates, FROM_COPY)
-        this.#loaded = stored.updates.length > 0
-      } catch (cause) {
-        // Part of it may be in the document, and nothing that follows such a part could ever be merged.
-        copy.stop()
-        copy.setAside('offline_failed')
-        this.close(offlineFailed(cause))
-      }
+    const sinceMs = Math.abs(Date.now() - this.#presenceSentAt)
+    if (sinceMs < PRESENCE_EVERY_MS) {
+      this.#flushIn(PRESENCE_EVERY_MS - sinceMs)
+      return
     }
-    this.#refresh()
+    this.#presenceChanged = false
+    this.#presenceSentAt = Date.now()
+    const update = this.#host.presence.encode()
+    if (update) this.#send({ type: 'awareness', update })
   }
 
-  /** Edits wait until their copy is bound to this generation and user. Else a crash would leave them free to enter as others. */
-  #claim({ generation, user, access }: Welcome): void {
-    // A reader has become a writer, whose edits a later visit must send.
-    const fresh = access === 'write' && !!this.copy?.aside
-    if (fresh) this.copy = this.#openCopy()
-    if (fresh || this.#generation === null || (user && !this.#user)) {
-      this.hold =
-        this.copy?.claim(generation, user, fresh).then((bound) => {
-          this.hold = null
-          if (!bound || this.#refusesUser(bound.user, user)) return
-          if (bound.generation !== generation) this.close(new SymphonyError('room_deleted', 'The room was deleted.'))
-        }) ?? null
-    }
-    if (fresh) this.copy?.write(this.saves.pending, Y.encodeStateAsUpdate(this.doc))
-    this.#generation = generation
-    this.#user ??= user
+  #flushIn(delayMs: number): void {
+    this.#timer = setTimeout(() => this.#flush(), delayMs)
   }
 
-  /** Closes the room rather than send one user's edits as another's. The copy is kept for its owner. */
-  #refusesUser(owner: string | null | undefined, user: string | null): boolean {
-    if (!owner || !user || owner === user) return false
-    this.copy?.stop()
-    this.close(new SymphonyError('forbidden', 'The token is for another user.'))
-    return true
-  }
-
-  #edited(update: Uint8Array, transaction: Y.Transaction): void {
-    // Yjs tidies rich text after a remote change. That is not a reader trying to write.
-    if (!this.canWrite && followsRemoteChange(transaction)) return
-    this.saves.made++
-    if (this.canWrite) this.#sync?.sendUpdate(update, transaction.beforeState)
-    this.#refresh()
-  }
-
-  /** Why edits cannot be stored, if they cannot. */
-  #obstacle(): SymphonyError | null {
-    if (this.#closedBy || this.canWrite) return this.#closedBy
-    return new SymphonyError('read_only', 'The room is read-only for this user, so edits stay on this device.')
-  }
-
-  #refresh(): void {
-    const obstacle = this.saves.pending ? this.#obstacle() : null
-    const newlyRejected = obstacle?.code === 'read_only' && this.saveStatus.value !== 'rejected'
-    if (newlyRejected) this.copy?.setAside('read_only')
-    if (!this.saves.pending) this.saveStatus.set(this.#loading ? 'saving' : 'saved')
-    else if (obstacle) this.saveStatus.set('rejected')
-    else this.saveStatus.set(this.connection.status.value === 'connected' ? 'saving' : 'offline')
-    if (newlyRejected) this.#errors.emit(obstacle)
-    this.#progress.emit()
-  }
-
-  /** Resolves once `outcome` gives true, and rejects once it gives an error. */
-  #until(outcome: () => boolean | SymphonyError | null): Promise<void> {
-    return new Promise((resolve, reject) => {
-      const check = () => {
-        const result = outcome()
-        if (!result) return
-        stop()
-        if (result === true) resolve()
-        else reject(result)
-      }
-      const stop = this.#progress.on(check)
-      check()
+  #flushUpdates(): void {
+    const updates = this.#queue?.take(Math.min(MAX_QUEUED_BYTES, this.#host.limits.messageBytes / 2)) ?? []
+    updates.forEach((update, index) => {
+      this.#send({ type: 'update', update })
+      this.#host.saves.sent(index === updates.length - 1)
     })
+  }
+
+  #send(message: Parameters<typeof encodeClientMessage>[0]): boolean {
+    if (this.#ended) return false
+    const bytes = encodeClientMessage(message)
+    const limit = this.#host.limits.messageBytes
+    if (bytes.length <= limit) {
+      this.#connection.send(bytes)
+      return true
+    }
+    // The client closes the room itself. The server would reset the connection, and its reason could be lost.
+    this.#host.close(new SymphonyError('over_limit', `A message takes ${bytes.length} bytes; the limit is ${limit}.`))
+    return false
   }
 }

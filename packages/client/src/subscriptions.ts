@@ -1,10 +1,10 @@
 type Stop = () => void
 
-/** An app's listeners by what they listen to, so that each can be stopped by name and all of them at the end. */
+/** Indexes an app's subscriptions by target and listener, so that one can be removed, or all of them. */
 export class Subscriptions {
   readonly #byTarget = new Map<unknown, Map<unknown, Set<Stop>>>()
 
-  /** Two components may pass the same function: each gets a subscription, and a stop, of its own. */
+  /** Records a subscription and returns its stop function. Adding one listener twice makes two subscriptions. */
   add(target: unknown, listener: unknown, stopSource: Stop): Stop {
     const byListener = this.#byTarget.get(target) ?? new Map<unknown, Set<Stop>>()
     const stops = byListener.get(listener) ?? new Set()

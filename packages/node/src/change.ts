@@ -1,7 +1,7 @@
 import * as Y from 'yjs'
-import { explained, refuseSecondYjs } from './second-yjs.ts'
+import { assertOneYjs, explainYjsError } from './second-yjs.ts'
 
-/** `Y.mergeUpdates` is worse than linear in the number of updates. */
+/** The most updates to merge in one call, since `Y.mergeUpdates` is worse than linear. */
 const MERGE_BATCH = 100
 
 function merge(updates: Uint8Array[]): Uint8Array {
@@ -21,10 +21,10 @@ export async function recordChange<Result>(
     const updates: Uint8Array[] = []
     doc.on('update', (update: Uint8Array) => updates.push(update))
     const result = await doc.transact(() => change(doc))
-    refuseSecondYjs(doc)
+    assertOneYjs(doc)
     return { update: merge(updates), result }
   } catch (error) {
-    throw explained(error)
+    throw explainYjsError(error)
   } finally {
     doc.destroy()
   }

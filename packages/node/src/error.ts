@@ -2,6 +2,8 @@ export type SymphonyErrorCode =
   | 'room_not_found'
   | 'room_exists'
   | 'room_deleted'
+  | 'room_reset'
+  | 'missing_updates'
   | 'version_not_found'
   | 'malformed'
   | 'over_limit'
@@ -24,6 +26,7 @@ interface Details extends ErrorOptions {
   field?: string
 }
 
+/** A request that failed or was refused, or a webhook that is not valid. */
 export class SymphonyError extends Error {
   override name = 'SymphonyError'
   /** Stable, unlike the message. */

@@ -1,8 +1,8 @@
 import { roomNameProblem } from '@symphony/protocol'
 import { SymphonyError } from './error.ts'
 
-// These are checked here as well as on the server, since a URL folds "." and ".." away: the request would reach
-// another route, and deleting the version ".." would delete its room.
+// These functions build the HTTP API's URLs. Names are checked here as well as on the server, because a URL resolves
+// "." and "..": the request would reach another route, and deleting the version ".." would delete its room.
 
 function checkRoom(room: string): void {
   const problem = typeof room === 'string' ? roomNameProblem(room) : 'a room name must be a string'

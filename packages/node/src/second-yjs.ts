@@ -1,28 +1,28 @@
-// Two copies of Yjs do not know each other's types. One refuses the other's, or silently stores it as `{}`.
+// Detects a second copy of Yjs in an app. One copy refuses the other's types, or silently stores them as `{}`.
 import * as Y from 'yjs'
 import { SymphonyError } from './error.ts'
 
 const ADVICE =
   'Keep one copy: see "npm ls yjs", and load yjs and @symphony/node alike, both with import or both with require'
 
-function isForeign(struct: unknown): boolean {
+function isFromSecondYjs(struct: unknown): boolean {
   if (!(struct instanceof Y.AbstractStruct)) return true
   if (!(struct instanceof Y.Item && struct.content instanceof Y.ContentEmbed)) return false
   // A type of this copy would not have been taken for a plain value.
   return typeof Object(struct.content.embed)._integrate === 'function'
 }
 
-/** It reads the content, since a second copy that joins an open transaction leaves no other trace. */
-export function refuseSecondYjs(doc: Y.Doc): void {
+/** Throws if a second copy wrote to `doc`. It scans the content, since an open transaction shows no other trace. */
+export function assertOneYjs(doc: Y.Doc): void {
   for (const structs of doc.store.clients.values()) {
-    if (structs.some(isForeign)) {
+    if (structs.some(isFromSecondYjs)) {
       throw new SymphonyError('malformed', `the change holds content from a second copy of Yjs. ${ADVICE}`)
     }
   }
 }
 
-/** Yjs says no more than this of any value that it cannot store. Other errors stay as they are. */
-export function explained(error: unknown): unknown {
+/** Replaces Yjs's "Unexpected content type" with an error that names the likely causes. Others stay as they are. */
+export function explainYjsError(error: unknown): unknown {
   if (!(error instanceof Error && error.message.startsWith('Unexpected content type'))) return error
   const message = `the change holds a value that Yjs cannot store, such as a class's instance or a type from a second copy of Yjs. ${ADVICE}`
   return new SymphonyError('malformed', message, { cause: error })

@@ -1,10 +1,9 @@
 import type { Doc } from 'yjs'
-import { asBytes, asJson, asNothing } from './answers.ts'
 import { recordChange } from './change.ts'
 import { SymphonyError } from './error.ts'
-import { type Call, Http } from './http.ts'
-import { itemsOf } from './pages.ts'
+import { type ApiRequest, HttpClient } from './http.ts'
 import { apiUrl, roomPath, versionPath } from './paths.ts'
+import { asBytes, asJson, asNothing } from './responses.ts'
 import { signingKey, signToken, type TokenOptions } from './token.ts'
 import type {
   Json,
@@ -20,7 +19,7 @@ import type {
   VersionPage,
 } from './types.ts'
 
-/** Who the SDK's own requests come from. */
+/** The token that the SDK's own requests carry. */
 const BACKEND: TokenOptions = { user: '@symphony/node', admin: true, ttlSeconds: 900 }
 const MAX_TIMEOUT_MS = 600_000
 
@@ -35,21 +34,35 @@ export interface SymphonyOptions {
   retries?: number
 }
 
-const pageQuery = ({ prefix, limit, cursor }: RoomListOptions): NonNullable<Call['query']> =>
+const pageQuery = ({ prefix, limit, cursor }: RoomListOptions): NonNullable<ApiRequest['query']> =>
   Object.entries({ prefix, limit, cursor })
 
-const rootsQuery = ({ roots = {} }: JsonOptions): Call['query'] =>
+const rootsQuery = ({ roots = {} }: JsonOptions): ApiRequest['query'] =>
   Object.entries(roots).map(([name, kind]) => ['root', `${name}:${kind}`])
+
+/** Yields every item from `options.cursor` on, fetching one page at a time. */
+async function* paginate<Key extends string, Item, Options extends PageOptions>(
+  key: Key,
+  options: Options,
+  list: (options: Options) => Promise<Record<Key, Item[]> & { nextCursor: string | null }>,
+): AsyncGenerator<Item, void> {
+  let { cursor } = options
+  do {
+    const page = await list({ ...options, cursor })
+    yield* page[key]
+    cursor = page.nextCursor
+  } while (cursor)
+}
 
 function checkUpdate(update: Uint8Array): void {
   if (update instanceof Uint8Array) return
   throw new SymphonyError('malformed', 'an update must be a Uint8Array', { field: 'update' })
 }
 
-/** An app's backend's way to its Symphony servers. A write resolves once it is saved. */
+/** A client of Symphony's HTTP API, for an app's backend. A write resolves once it is saved. */
 export class Symphony {
   readonly #key: Uint8Array | undefined
-  readonly #http: Http
+  readonly #http: HttpClient
 
   constructor({ url, secret, timeoutMs = 30_000, retries = 4 }: SymphonyOptions) {
     if (!(timeoutMs > 0 && timeoutMs <= MAX_TIMEOUT_MS)) {
@@ -58,7 +71,7 @@ export class Symphony {
     if (!Number.isInteger(retries) || retries < 0) throw new TypeError('retries must be a whole number')
     this.#key = secret === undefined ? undefined : signingKey(secret)
     const token = this.#key && (() => this.token(BACKEND))
-    this.#http = new Http({ base: apiUrl(url), token, timeoutMs, retries })
+    this.#http = new HttpClient({ base: apiUrl(url), token, timeoutMs, retries })
   }
 
   /** Signs a token for a user's client. It makes no request. */
@@ -69,7 +82,7 @@ export class Symphony {
 
   /** Closes a user's connections, in one room or in all, and refuses the tokens that they have been given so far. */
   async revoke({ user, room }: { user: string; room?: string }): Promise<void> {
-    asNothing(await this.#http.send('revocations', { method: 'POST', json: { user, room }, repeatable: true }))
+    asNothing(await this.#http.send('revocations', { method: 'POST', json: { user, room }, idempotent: true }))
   }
 
   /** One page of the catalog, which can lag behind the stores. */
@@ -79,7 +92,7 @@ export class Symphony {
 
   /** Every room in the catalog. */
   rooms(options: RoomListOptions = {}): AsyncGenerator<RoomSummary, void> {
-    return itemsOf('rooms', options, (page) => this.listRooms(page))
+    return paginate('rooms', options, (page) => this.listRooms(page))
   }
 
   /** One page of what is stored. It needs no catalog. */
@@ -89,7 +102,7 @@ export class Symphony {
 
   /** Every room that is stored. */
   storedRooms(options: RoomListOptions = {}): AsyncGenerator<StoredRoom, void> {
-    return itemsOf('rooms', options, (page) => this.listStoredRooms(page))
+    return paginate('rooms', options, (page) => this.listStoredRooms(page))
   }
 
   async getRoom(room: string): Promise<RoomInfo> {
@@ -110,6 +123,14 @@ export class Symphony {
   }
 
   /**
+   * Rebuilds a room's document from its content, which frees what its history took. Its versions stay.
+   * Its clients are closed with `room_reset`, and edits that they have not saved are set aside.
+   */
+  async compactRoom(room: string): Promise<RoomInfo> {
+    return asJson(await this.#http.send(`${roomPath(room)}/compact`, { method: 'POST' }))
+  }
+
+  /**
    * Calls `change` once, with a copy of the document, and sends what it did as one update. A missing room is created.
    * If `change` throws, nothing is sent. It takes no lock: others' edits merge with it.
    * @returns what `change` returned
@@ -121,14 +142,14 @@ export class Symphony {
       throw error
     })
     const { update, result } = await recordChange(read && asBytes(read), change)
-    // If the room is deleted and created again meanwhile, the change must not land in the new one.
+    // If the room is compacted, or deleted and created again, meanwhile, the change must not land in the new one.
     const generation = read?.headers.get('symphony-generation') ?? 0
     asNothing(
       await this.#http.send(path, {
         method: 'POST',
         query: [['generation', generation]],
         bytes: update,
-        repeatable: true,
+        idempotent: true,
       }),
     )
     return result
@@ -142,7 +163,7 @@ export class Symphony {
   /** Merges a v1 Yjs update into a room. A missing room is created. */
   async applyUpdate(room: string, update: Uint8Array): Promise<void> {
     checkUpdate(update)
-    asNothing(await this.#http.send(`${roomPath(room)}/doc`, { method: 'POST', bytes: update, repeatable: true }))
+    asNothing(await this.#http.send(`${roomPath(room)}/doc`, { method: 'POST', bytes: update, idempotent: true }))
   }
 
   /** The document's root types by name, without the empty ones. */
@@ -160,7 +181,7 @@ export class Symphony {
     asNothing(await this.#http.send(`${roomPath(room)}/events`, { method: 'POST', json: event }))
   }
 
-  /** Keeps the document as it is now. */
+  /** Saves the document's current state as a version. */
   async createVersion(room: string, { name }: { name: string }): Promise<Version> {
     return asJson(await this.#http.send(`${roomPath(room)}/versions`, { method: 'POST', json: { name } }))
   }
@@ -172,7 +193,7 @@ export class Symphony {
 
   /** Every version of a room. */
   versions(room: string, options: PageOptions = {}): AsyncGenerator<Version, void> {
-    return itemsOf('versions', options, (page) => this.listVersions(room, page))
+    return paginate('versions', options, (page) => this.listVersions(room, page))
   }
 
   async getVersionUpdate(room: string, id: string): Promise<Uint8Array> {

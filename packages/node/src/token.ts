@@ -22,7 +22,7 @@ export function signingKey(secret: string | readonly string[]): Uint8Array {
   throw new TypeError(`secret must have ${MIN_SECRET_LENGTH} characters or more`)
 }
 
-/** Refuses what the server would, here, where the stack shows who asked for it. */
+/** Signs a token. It first checks the claims as the server would, so that a mistake throws in the caller's stack. */
 export async function signToken(key: Uint8Array, options: TokenOptions): Promise<string> {
   const { user, rooms, info, admin, ttlSeconds = 3600 } = options
   if (!Number.isInteger(ttlSeconds) || ttlSeconds < 1 || ttlSeconds > MAX_TOKEN_SECONDS) {

@@ -1,6 +1,7 @@
+// The options and results of the HTTP API's calls.
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json }
 
-/** Dates are ISO 8601 strings. */
+/** A room as the catalog lists it. Dates are ISO 8601 strings. */
 export interface RoomSummary {
   id: string
   connections: number
@@ -11,6 +12,8 @@ export interface RoomSummary {
 
 export interface RoomInfo extends RoomSummary {
   generation: number
+  /** How near the document is to its limit, which is 1. From 0.8 on, compact it. */
+  fullness: number
 }
 
 export interface StoredRoom {
@@ -43,7 +46,7 @@ export interface RoomListOptions extends PageOptions {
   prefix?: string
 }
 
-/** A page may be empty without being the last; the last has no cursor. */
+/** One page of rooms. It may be empty without being the last; the last has no cursor. */
 export interface RoomPage<Room = RoomSummary> {
   rooms: Room[]
   nextCursor: string | null

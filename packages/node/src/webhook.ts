@@ -8,7 +8,7 @@ export interface WebhookEvent {
   at: string
 }
 
-/** As `fetch` or `node:http` gives them. */
+/** A request's headers, as `fetch` or `node:http` gives them. */
 export type WebhookHeaders = Headers | Record<string, string | string[] | undefined>
 
 function isEvent(value: unknown): value is WebhookEvent {

@@ -1,6 +1,6 @@
 const LENGTH_BYTES = 4
 
-/** Messages as a stream that may be cut anywhere: each has its length before it, in four bytes. */
+/** Joins messages into a stream that may be cut anywhere: each has its length before it, in four bytes. */
 export function streamOf(messages: readonly Uint8Array[]): Uint8Array {
   const stream = new Uint8Array(messages.reduce((size, { length }) => size + LENGTH_BYTES + length, 0))
   const view = new DataView(stream.buffer)
@@ -13,9 +13,9 @@ export function streamOf(messages: readonly Uint8Array[]): Uint8Array {
   return stream
 }
 
-/** The part of a stream that is not done with: not yet acknowledged, or not yet a whole message. */
+/** Buffers the bytes of a stream that are not yet acknowledged, or not yet a whole message. */
 export class ByteQueue {
-  /** Positions in the stream. */
+  /** The stream positions at which the buffered bytes start and end. */
   start = 0
   end = 0
   readonly #chunks: Uint8Array[] = []

@@ -7,12 +7,12 @@ export const MAX_SKEW_SECONDS = 60
 /** A token has to fit in a URL or a header, of which Node reads 16 KiB in all. */
 export const MAX_TOKEN_LENGTH = 8192
 const MAX_USER_BYTES = 256
-/** As JSON. It travels with each of its user's presence updates. */
+/** The limit of `info` as JSON. It travels with each of its user's presence updates. */
 const MAX_INFO_BYTES = 2048
 
 export type RoomAccess = Access | 'none'
 
-/** What a token says. */
+/** The claims of a token. */
 export interface Claims {
   /** The user. */
   sub: string
@@ -34,7 +34,10 @@ function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
 }
 
-/** The exact name decides, else the longest prefix. Of two spellings of one pattern, the stricter counts. */
+/**
+ * A token's access to a room. The exact name decides, else the longest prefix. Of two spellings of one pattern, the
+ * stricter counts.
+ */
 export function accessTo({ rooms = {}, admin }: Pick<Claims, 'rooms' | 'admin'>, room: string): RoomAccess {
   if (admin === true) return 'write'
   const name = room.normalize('NFC')

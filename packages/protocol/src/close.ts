@@ -1,3 +1,4 @@
+/** The codes with which a connection closes, on every transport. */
 export const CloseCode = {
   normal: 1000,
   /** The server is going away: retry with jitter. */
@@ -13,6 +14,9 @@ export const CloseCode = {
 } as const
 
 export type CloseCode = (typeof CloseCode)[keyof typeof CloseCode]
+
+/** With this reason, `deleted` means that the room goes on, and only copies from before its compaction are refused. */
+export const RESET_REASON = 'the room was compacted'
 
 /** The most that a WebSocket close frame carries as its reason. */
 export const MAX_CLOSE_REASON_BYTES = 123

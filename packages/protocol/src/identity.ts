@@ -2,7 +2,7 @@ export type Json = null | boolean | number | string | Json[] | { [key: string]: 
 
 export type Access = 'write' | 'read'
 
-/** Who a connection is, as the server vouches for it. */
+/** A connection's user and access, as the server verified them. */
 export interface Identity {
   user: string | null
   info: Record<string, Json> | null

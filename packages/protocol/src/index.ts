@@ -1,5 +1,7 @@
 export * from './awareness.ts'
+export * from './backoff.ts'
 export * from './byte-queue.ts'
+export * from './catch-and-log.ts'
 export * from './claims.ts'
 export * from './close.ts'
 export * from './identity.ts'

@@ -1,11 +1,12 @@
+// The messages of the y-websocket and `symphony.v1` protocols, and their encoding.
 import type { Identity, Json } from './identity.ts'
 import { MalformedError, Reader } from './reader.ts'
 import { pack } from './writer.ts'
 
-/** Offered by the SDK. Message types from 110 on are used only on a connection that agreed to it. */
+/** The WebSocket subprotocol of SDK clients. Message types from 110 on are never used with a stock client. */
 export const SUBPROTOCOL = 'symphony.v1'
 
-/** The server sends something at least this often, so that a client can tell a quiet room from a dead line. */
+/** The server sends something at least this often, so that a client can tell a quiet room from a dead connection. */
 export const KEEPALIVE_MS = 10_000
 
 /** No server can be set to take or send a larger message: `ws` counts a message's bytes in 31 bits. */
@@ -20,7 +21,7 @@ const SAVED = 112
 const EVENT = 113
 const TOKEN = 114
 const NOTICE = 115
-const PART = 116
+export const PART = 116
 
 const STEP_1 = 0
 export const STEP_2 = 1
@@ -33,13 +34,13 @@ type StockMessage =
   | { type: 'update'; update: Uint8Array }
   | { type: 'awareness'; update: Uint8Array }
 
-/** The first message of a `symphony.v1` client. It may send `step1` and its presence without waiting for an answer. */
+/** The first message of an SDK client. It may send `step1` and its presence without waiting for an answer. */
 export interface Hello {
   type: 'hello'
   token: string | null
   /** The id of the client's presence. */
   clientId: number
-  /** The generation of the copy that the client holds, or null if it never met the room. */
+  /** The generation of the client's copy, or null if it has never connected to the room. */
   generation: number | null
   /** Content for a room that never existed. */
   initial: Uint8Array | null
@@ -87,7 +88,7 @@ export type ServerMessage =
   | RelayedEvent
   /** The first `count` of the `step2` and `update` messages sent on this connection are stored. */
   | { type: 'saved'; count: number }
-  /** A piece of one large message, cut up so that a client on a slow line sees progress. */
+  /** A piece of one large message, cut up so that a client on a slow connection sees progress. */
   | { type: 'part'; last: boolean; bytes: Uint8Array }
   /** A type from a later release: ignore it. */
   | { type: 'unknown'; code: number }

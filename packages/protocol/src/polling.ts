@@ -2,14 +2,14 @@
 import { Reader } from './reader.ts'
 import { pack } from './writer.ts'
 
-/** Small enough to cross a slow line in time, and for any proxy's limit on a body. */
+/** The largest batch: small enough to cross a slow connection in time, and for any proxy's limit on a body. */
 export const MAX_BATCH_BYTES = 65_536
 
 export const PollVerb = { open: 0, poll: 1, send: 2, close: 3 } as const
 
 export interface PollRequest {
   verb: number
-  /** In the body, since whoever has it can speak for the connection, and URLs are logged. */
+  /** The connection's id. It goes in the body, since it acts as a credential and URLs are logged. */
   id: string
   /** Of a poll, how much the client has received. Otherwise, where `batch` begins. */
   position: number

@@ -5,7 +5,7 @@ export class MalformedError extends Error {
   override name = 'MalformedError'
 }
 
-/** Reads lib0's encoding from bytes that nobody vouches for. Unlike lib0's decoder, it never reads past their end. */
+/** Reads lib0's encoding from untrusted bytes. Unlike lib0's decoder, it never reads past their end. */
 export class Reader {
   readonly bytes: Uint8Array
   position = 0

@@ -13,7 +13,7 @@ const SLAB_BYTES = 8192
 let slab = new ArrayBuffer(0)
 let slabUsed = 0
 
-/** An ArrayBuffer costs more to make and to collect than a small message does to write, so these share one. */
+/** Allocates a message. Small ones share a slab, since an ArrayBuffer costs more to make than they do to write. */
 function allocate(size: number): Uint8Array<ArrayBuffer> {
   if (size > SLAB_BYTES / 8) return new Uint8Array(size)
   if (slabUsed + size > slab.byteLength) {

@@ -14,13 +14,13 @@ import { createContext, type ReactNode, useCallback, useContext, useEffect } fro
 import { createProvider, type RoomProviderProps } from './provider.ts'
 import type { Roots, Snapshot } from './snapshots.ts'
 import type { RoomStore } from './store.ts'
-import { Stores } from './stores.ts'
+import { StoreRegistry } from './store-registry.ts'
 import { useLatest } from './use-latest.ts'
 import { type IsEqual, useSelector, useSource } from './use-selector.ts'
 
 /** A provider and its hooks. `S` is the app's shared types, `P` a user's presence and `E` an event. */
 export interface RoomHooks<S extends Roots, P extends object = JsonObject, E = Json> {
-  /** Holds a room while it is mounted. */
+  /** Enters a room when it mounts, and leaves it when it unmounts. */
   RoomProvider(props: RoomProviderProps<P>): ReactNode
   /** The room itself, as for an editor binding. It causes no render. */
   useRoom(): Room<P, E>
@@ -57,7 +57,7 @@ export interface RoomHooks<S extends Roots, P extends object = JsonObject, E = J
   useSaveStatus(): SaveStatus
   /** Why the room closed for good, or null while it is open. */
   useClosedBy(): SymphonyError | null
-  /** Hears every error of the room, also those that leave it open. */
+  /** Calls `listener` for every error of the room, including those that leave it open. */
   useErrorListener(listener: (error: SymphonyError) => void): void
 }
 
@@ -85,7 +85,7 @@ export function createRoomHooks<S extends Roots, P extends object = JsonObject, 
   }
 
   return {
-    RoomProvider: createProvider(context, new Stores(declare)),
+    RoomProvider: createProvider(context, new StoreRegistry(declare)),
     useRoom: () => useStore().room,
 
     useShared(select, isEqual) {
@@ -126,7 +126,7 @@ export function createRoomHooks<S extends Roots, P extends object = JsonObject, 
     useEventListener(listener) {
       const { room } = useStore()
       const latest = useLatest(listener)
-      // A closed room has nothing more to say, and refuses subscriptions if it was left, as by `logout`.
+      // A closed room emits no events, and subscribing throws if it was left, as by `logout`.
       useEffect(() => (room.status === 'closed' ? undefined : room.subscribe('event', latest)), [room, latest])
     },
 

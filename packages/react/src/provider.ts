@@ -3,10 +3,10 @@ import { type EnterOptions, type SymphonyClient, SymphonyError } from '@symphony
 import { type Context, createElement, type ReactNode, Suspense, useEffect, useState } from 'react'
 import type { Roots } from './snapshots.ts'
 import type { RoomStore } from './store.ts'
-import type { Stores } from './stores.ts'
+import type { StoreRegistry } from './store-registry.ts'
 import { useLatest } from './use-latest.ts'
 
-/** `presence` and `initial` are read when the room is entered, so they can be written inline. */
+/** The props of `RoomProvider`. `presence` and `initial` are read only on entering, so they can be written inline. */
 export interface RoomProviderProps<P> extends EnterOptions<P> {
   /** Make it once, outside rendering: another client means another connection. */
   client: SymphonyClient
@@ -17,9 +17,10 @@ export interface RoomProviderProps<P> extends EnterOptions<P> {
   children?: ReactNode
 }
 
+/** Makes the `RoomProvider` component, which enters a room and puts its store into `context`. */
 export function createProvider<S extends Roots, P extends object, E>(
   context: Context<RoomStore<S, P, E> | null>,
-  stores: Stores<S, P, E>,
+  stores: StoreRegistry<S, P, E>,
 ): (props: RoomProviderProps<P>) => ReactNode {
   return function RoomProvider({ client, id, presence, initial, fallback = null, children }) {
     if (typeof client?.enter !== 'function') {
@@ -33,9 +34,10 @@ export function createProvider<S extends Roots, P extends object, E>(
     )
     const options = useLatest(() => ({ presence, initial }))
 
-    // Not while rendering, which may be on a server or never commit. Not in a layout effect, which Suspense undoes.
+    // The room is entered in an effect. A render may run on a server or never commit, and Suspense undoes layout
+    // effects.
     useEffect(() => {
-      const { store, release } = stores.hold(client, id, options())
+      const { store, release } = stores.acquire(client, id, options())
       setEntered({ client, id, store })
       return () => {
         release()

@@ -19,7 +19,7 @@ export type Snapshot<S> = { readonly [Name in keyof S]: Immutable<S[Name]> }
 
 interface Converted {
   value: unknown
-  /** The keys under which something changed since. Null stands for a position in a list or a text. */
+  /** The keys that have changed since the conversion. A null key stands for a position in a list or a text. */
   stale: Set<string | null> | null
 }
 
@@ -27,7 +27,7 @@ function isShared(value: unknown): value is SharedMap | SharedList | SharedText 
   return value instanceof SharedMap || value instanceof SharedList || value instanceof SharedText
 }
 
-/** Converts shared types when they are read, and then only along the paths that changed. */
+/** Makes immutable snapshots of the shared types. It converts on read, and only along the paths that changed. */
 export class Snapshots<S extends Roots> {
   readonly #roots: S
   readonly #converted = new WeakMap<object, Converted>()
@@ -48,7 +48,7 @@ export class Snapshots<S extends Roots> {
     return this.#latest
   }
 
-  /** Takes note of what a transaction changed, and says whether any of it had been read. */
+  /** Marks what a transaction changed as stale, and says whether any of it had been read. */
   invalidate({ changed }: Y.Transaction): boolean {
     let affected = false
     for (const [type, keys] of changed) {

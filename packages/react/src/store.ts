@@ -1,27 +1,10 @@
 import type { History, Room, RoomTopics, SaveStatus, SharedType, Status, SymphonyError, User } from '@symphony/client'
+import { catchAndLog } from '@symphony/protocol'
 import type * as Y from 'yjs'
 import { type Roots, type Snapshot, Snapshots } from './snapshots.ts'
-import type { Source } from './use-selector.ts'
+import { Source } from './use-selector.ts'
 
-class Feed<Value> implements Source<Value> {
-  readonly get: () => Value
-  readonly #listeners = new Set<() => void>()
-
-  constructor(get: () => Value) {
-    this.get = get
-  }
-
-  readonly subscribe = (notify: () => void): (() => void) => {
-    this.#listeners.add(notify)
-    return () => void this.#listeners.delete(notify)
-  }
-
-  readonly notify = (): void => {
-    for (const listener of this.#listeners) listener()
-  }
-}
-
-/** A room as React reads it. It subscribes to the room once, however many components there are. */
+/** Exposes a room's state to React. It subscribes to the room once, however many components there are. */
 export class RoomStore<S extends Roots, P, E> {
   readonly room: Room<P, E>
   readonly roots: S
@@ -32,23 +15,23 @@ export class RoomStore<S extends Roots, P, E> {
   readonly self: Source<User<P>>
   readonly status: Source<Status>
   readonly saveStatus: Source<SaveStatus>
-  readonly canUndo: Feed<boolean> = new Feed(() => this.history?.canUndo() ?? false)
-  readonly canRedo: Feed<boolean> = new Feed(() => this.history?.canRedo() ?? false)
-  readonly isLoaded: Feed<boolean> = new Feed(() => this.#isLoaded)
-  readonly closedBy: Feed<SymphonyError | null> = new Feed(() => this.#closedBy)
+  readonly canUndo: Source<boolean> = new Source(() => this.history?.canUndo() ?? false)
+  readonly canRedo: Source<boolean> = new Source(() => this.history?.canRedo() ?? false)
+  readonly isLoaded: Source<boolean> = new Source(() => this.#isLoaded)
+  readonly closedBy: Source<SymphonyError | null> = new Source(() => this.#closedBy)
 
   readonly #loading: Promise<void>
   readonly #stops: (() => void)[] = []
   readonly #errorListeners = new Set<(error: SymphonyError) => void>()
-  /** The latest of each code that no listener has heard yet, as while the components are suspended. */
-  readonly #unheard = new Map<string, SymphonyError>()
+  /** The latest error of each code that no listener has received yet, as while the components are suspended. */
+  readonly #undeliveredErrors = new Map<string, SymphonyError>()
   #isLoaded = false
   #closedBy: SymphonyError | null = null
 
   constructor(room: Room<P, E>, roots: S) {
     this.room = room
     this.roots = roots
-    this.shared = this.#follow(new Snapshots(roots))
+    this.shared = this.#observe(new Snapshots(roots))
     this.others = this.#topic('others', () => room.getOthers())
     this.self = this.#topic('self', () => room.self)
     this.status = this.#topic('status', () => room.status)
@@ -56,8 +39,8 @@ export class RoomStore<S extends Roots, P, E> {
 
     this.#stops.push(
       room.subscribe('error', (error) => {
-        this.#unheard.set(error.code, error)
-        this.#tellErrors()
+        this.#undeliveredErrors.set(error.code, error)
+        this.#deliverErrors()
       }),
     )
 
@@ -71,9 +54,9 @@ export class RoomStore<S extends Roots, P, E> {
       this.closedBy.notify()
     }
     // A closed room's promises reject with the reason, also when it closed before this store was made.
-    const askWhyIfClosed = () => room.status === 'closed' && room.synced().catch(closed)
-    this.status.subscribe(askWhyIfClosed)
-    askWhyIfClosed()
+    const readCloseReason = () => room.status === 'closed' && room.synced().catch(closed)
+    this.status.subscribe(readCloseReason)
+    readCloseReason()
     this.#loading = room.loaded().then(() => {
       this.#isLoaded = true
       this.isLoaded.notify()
@@ -87,8 +70,8 @@ export class RoomStore<S extends Roots, P, E> {
 
   onError(listener: (error: SymphonyError) => void): () => void {
     this.#errorListeners.add(listener)
-    // After the commit, so that each of its listeners hears, and once under StrictMode.
-    queueMicrotask(() => this.#tellErrors())
+    // Delivery waits for the commit, so that all its listeners get the errors, and only once under StrictMode.
+    queueMicrotask(() => this.#deliverErrors())
     return () => void this.#errorListeners.delete(listener)
   }
 
@@ -97,38 +80,32 @@ export class RoomStore<S extends Roots, P, E> {
     this.history?.destroy()
   }
 
-  #tellErrors(): void {
+  #deliverErrors(): void {
     if (this.#errorListeners.size === 0) return
-    for (const [code, error] of this.#unheard) {
-      this.#unheard.delete(code)
-      for (const listener of [...this.#errorListeners]) {
-        try {
-          listener(error)
-        } catch (thrown) {
-          console.error('[symphony] A listener threw:', thrown)
-        }
-      }
+    for (const [code, error] of this.#undeliveredErrors) {
+      this.#undeliveredErrors.delete(code)
+      for (const listener of [...this.#errorListeners]) catchAndLog(() => listener(error))
     }
   }
 
   #topic<Value>(topic: keyof RoomTopics, get: () => Value): Source<Value> {
-    const feed = new Feed(get)
-    this.#stops.push(this.room.subscribe(topic, feed.notify))
-    return feed
+    const source = new Source(get)
+    this.#stops.push(this.room.subscribe(topic, source.notify))
+    return source
   }
 
-  #follow(snapshots: Snapshots<S>): Source<Snapshot<S>> {
+  #observe(snapshots: Snapshots<S>): Source<Snapshot<S>> {
     const { doc } = this.room
-    const feed = new Feed(() => snapshots.read())
+    const source = new Source(() => snapshots.read())
     let changed = false
-    // Before the app's own listeners, any of which may cause a render.
+    // Snapshots are invalidated before the app's own listeners run, since any of those may cause a render.
     const invalidate = (transaction: Y.Transaction) => {
       changed = snapshots.invalidate(transaction) || changed
     }
     const publish = () => {
       if (!changed) return
       changed = false
-      feed.notify()
+      source.notify()
     }
     doc.on('beforeObserverCalls', invalidate)
     doc.on('afterAllTransactions', publish)
@@ -136,6 +113,6 @@ export class RoomStore<S extends Roots, P, E> {
       doc.off('beforeObserverCalls', invalidate)
       doc.off('afterAllTransactions', publish)
     })
-    return feed
+    return source
   }
 }

@@ -5,7 +5,7 @@ export function useLatest<Args extends unknown[], Result>(
   callback: (...args: Args) => Result,
 ): (...args: Args) => Result {
   const latest = useRef(callback)
-  // Runs before all other effects, the children's too, and is silent on a server.
+  // An insertion effect runs before all other effects, the children's too, and causes no warning on a server.
   useInsertionEffect(() => {
     latest.current = callback
   })

@@ -1,44 +1,40 @@
 import { equalityDeep } from 'lib0/function'
-import { useEffect, useMemo, useRef, useSyncExternalStore } from 'react'
+import { useSyncExternalStore } from 'react'
+import { useSyncExternalStoreWithSelector } from 'use-sync-external-store/with-selector'
 
 /** Says whether two selections are the same, in which case the component keeps the first and does not render. */
 export type IsEqual<T> = (before: T, after: T) => boolean
 
-/** A value that is replaced whenever it changes. Both functions are stable. */
-export interface Source<Value> {
-  get(): Value
-  subscribe(notify: () => void): () => void
+/** An external store for React: an immutable value, and notice of when it is replaced. Its functions are stable. */
+export class Source<Value> {
+  readonly get: () => Value
+  readonly #listeners = new Set<() => void>()
+
+  constructor(get: () => Value) {
+    this.get = get
+  }
+
+  readonly subscribe = (notify: () => void): (() => void) => {
+    this.#listeners.add(notify)
+    return () => void this.#listeners.delete(notify)
+  }
+
+  readonly notify = (): void => {
+    for (const listener of this.#listeners) listener()
+  }
 }
 
 export function useSource<Value>(source: Source<Value>): Value {
   return useSyncExternalStore(source.subscribe, source.get)
 }
 
-/** Comparing by content is cheap here, since it stops at each part that the two selections share. */
+/** Selects from a source. Selections are compared by content by default, which stops at each part they share. */
 export function useSelector<Value, T>(
   source: Source<Value>,
   select: (value: Value) => T = whole as (value: Value) => T,
   isEqual: IsEqual<T> = equalityDeep,
 ): T {
-  // Outlives an inline selector, so that an equal selection keeps its identity from render to render.
-  const committed = useRef<{ selection: T } | null>(null)
-  const get = useMemo(() => {
-    let last: { value: Value; selection: T } | null = null
-    return () => {
-      const value = source.get()
-      if (last && last.value === value) return last.selection
-      const before = last ?? committed.current
-      const after = select(value)
-      last = { value, selection: before && isEqual(before.selection, after) ? before.selection : after }
-      return last.selection
-    }
-  }, [source, select, isEqual])
-
-  const selection = useSyncExternalStore(source.subscribe, get)
-  useEffect(() => {
-    committed.current = { selection }
-  }, [selection])
-  return selection
+  return useSyncExternalStoreWithSelector(source.subscribe, source.get, null, select, isEqual)
 }
 
 function whole(value: unknown): unknown {

@@ -2,42 +2,42 @@ import * as Y from 'yjs'
 import type { SymphonyError, SymphonyErrorCode } from '../errors.ts'
 import { type CopyRecord, copiesOf, type Database, entriesOf, result, type Transact } from './database.ts'
 
-/** Entries are folded into one when they outweigh the largest by this much: some 500 small ones. */
-const SLACK_BYTES = 1024 * 1024
-const ENTRY_BYTES = 2048
+/** Entries are compacted into one when the rest exceed the largest by this much: some 500 small ones. */
+const COMPACT_AFTER_BYTES = 1024 * 1024
+const ENTRY_OVERHEAD_BYTES = 2048
 const WRITE_TIMEOUT_MS = 60_000
 const MAX_SET_ASIDE = 10
 
 type Binding = Pick<CopyRecord, 'generation' | 'user'>
 
-export interface Stored extends Binding {
+export interface StoredCopy extends Binding {
   updates: Uint8Array[]
   unsaved: boolean
 }
 
-/** Keeps one document in a room's offline copy, which other tabs may be writing too. No method throws. */
-export class Copy {
+/** Reads and writes a room's offline copy in IndexedDB, which other tabs may be writing too. No method throws. */
+export class OfflineCopy {
   /** Whether this tab has set it aside. */
-  aside = false
+  isSetAside = false
   readonly #transact: Transact
   readonly #room: string
   readonly #doc: Y.Doc
   readonly #report: (error: SymphonyError) => void
   #id = Math.random()
-  /** Writes wait for the load and the claim. */
+  /** Writes wait for this, which is the latest `load` or `bind`. */
   #ready: Promise<unknown> | undefined
-  /** After a failed write, later ones would follow a gap. */
+  /** Set when writing has stopped, as after a failed write, since later updates would follow a gap. */
   #stopped = false
-  /** The claim failed, so what is stored could still enter a later generation. */
+  /** Set if `bind` failed, so that the stored edits could still be sent to a later generation. */
   #unbound = false
-  /** The entries that the document holds, and that can thus be replaced by it. */
-  #keys: IDBValidKey[] = []
-  /** The marks of unsaved edits that the document holds. */
-  #marks: IDBValidKey[] = []
-  #weight = 0
-  #largest = 0
+  /** The keys of the stored updates that the document contains, which compaction may therefore replace. */
+  #updateKeys: IDBValidKey[] = []
+  /** The keys of the markers that say that edits in this document are unsaved. */
+  #markerKeys: IDBValidKey[] = []
+  #estimatedBytes = 0
+  #largestBytes = 0
   #written = 0
-  /** What the next write brings, if one is due. */
+  /** The updates for the next write, or null if none is scheduled. */
   #batch: Uint8Array[] | null = null
   #unsaved = false
 
@@ -48,24 +48,24 @@ export class Copy {
     this.#report = report
   }
 
-  /** Reads the room's copy, or begins one. */
-  load(): Promise<Stored | undefined> {
-    return this.#first(async (store) => {
-      const current = await this.#begin(store)
+  /** Reads the room's copy, or creates an empty one. */
+  load(): Promise<StoredCopy | undefined> {
+    return this.#runBeforeWrites(async (store) => {
+      const current = await this.#findOrCreate(store)
       const range = entriesOf(this.#id)
       const [keys, entries] = await Promise.all([result(store.getAllKeys(range)), result(store.getAll(range))])
-      for (const [index, key] of keys.entries()) this.#hold(key, entries[index])
-      return { ...current, updates: entries.filter(Boolean), unsaved: !!this.#marks[0] }
+      for (const [index, key] of keys.entries()) this.#track(key, entries[index])
+      return { ...current, updates: entries.filter(Boolean), unsaved: !!this.#markerKeys[0] }
     })
   }
 
   /**
-   * Binds the copy to a generation and a user, and gives those that it has now: another tab may have been first.
-   * `unread` takes the place of `load`, for a document that is already in use.
+   * Binds the copy to a generation and a user, and returns its binding, which another tab may have set first. Pass
+   * `unread` if `load` was not called, because the document was already in use.
    */
-  claim(generation: number, user: string | null, unread: boolean): Promise<Binding | undefined> {
-    const claimed = this.#first<Binding>(async (store) => {
-      if (unread) await this.#begin(store)
+  bind(generation: number, user: string | null, unread: boolean): Promise<Binding | undefined> {
+    const binding = this.#runBeforeWrites<Binding>(async (store) => {
+      if (unread) await this.#findOrCreate(store)
       const copies = await copiesOf(store, this.#room)
       const copy = copies.find(({ id }) => id === this.#id)
       // It was set aside and discarded meanwhile, and now belongs to no generation.
@@ -75,29 +75,29 @@ export class Copy {
       store.put(copies, this.#room)
       return copy
     })
-    claimed.then((bound) => {
+    binding.then((bound) => {
       this.#unbound = !bound
     })
-    return claimed
+    return binding
   }
 
   /** Stores an update, if one is given, together with whether the document has unsaved edits. */
   write(unsaved: boolean, update?: Uint8Array): void {
     this.#unsaved = unsaved
     if (this.#unbound && !unsaved) this.#dropSaved()
-    if (this.#stopped || !(update || (!unsaved && this.#marks[0]))) return
+    if (this.#stopped || !(update || (!unsaved && this.#markerKeys[0]))) return
     if (!this.#batch) {
       this.#batch = []
-      this.#later((store) => this.#flush(store))
+      this.#runWrite((store) => this.#flush(store))
     }
     if (update) this.#batch.push(update)
   }
 
-  /** No later visit will load or send the copy. This one still adds to it. */
+  /** Marks the copy so that no later visit loads or sends it. This tab still writes to it. */
   setAside(reason: SymphonyErrorCode): void {
-    if (this.aside) return
-    this.aside = true
-    // Not after the waiting writes: entering again at once must not find this copy.
+    if (this.isSetAside) return
+    this.isSetAside = true
+    // This runs ahead of the queued writes, so that entering again at once does not find this copy.
     this.#run(async (store) => {
       const copies = await copiesOf(store, this.#room)
       for (const copy of copies)
@@ -111,7 +111,7 @@ export class Copy {
     this.#stopped = true
   }
 
-  async #begin(store: IDBObjectStore): Promise<CopyRecord> {
+  async #findOrCreate(store: IDBObjectStore): Promise<CopyRecord> {
     const copies = await copiesOf(store, this.#room)
     const current = copies.find((copy) => !copy.reason) ?? { id: this.#id, generation: null }
     if (current.id === this.#id) store.put([...copies, current], this.#room)
@@ -119,58 +119,58 @@ export class Copy {
     return current
   }
 
-  /** Takes what the server now has out of a copy with no generation. A full database still allows deleting. */
+  /** Deletes saved edits from a copy that has no generation. This works even when the database is full. */
   #dropSaved(): void {
     this.#unbound = false
     this.#transact(async (store) => {
       if ((await copiesOf(store, this.#room)).some(({ id, generation }) => id === this.#id && generation === null))
-        for (const key of [...this.#keys, ...this.#marks]) store.delete(key)
+        for (const key of [...this.#updateKeys, ...this.#markerKeys]) store.delete(key)
     }).catch(() => {
       this.#unbound = true
     })
   }
 
-  #hold(key: IDBValidKey, update: Uint8Array | null): void {
-    ;(update ? this.#keys : this.#marks).push(key)
-    this.#weight += update ? update.length + ENTRY_BYTES : 0
-    this.#largest = Math.max(this.#largest, update?.length ?? 0)
+  #track(key: IDBValidKey, update: Uint8Array | null): void {
+    ;(update ? this.#updateKeys : this.#markerKeys).push(key)
+    this.#estimatedBytes += update ? update.length + ENTRY_OVERHEAD_BYTES : 0
+    this.#largestBytes = Math.max(this.#largestBytes, update?.length ?? 0)
   }
 
   async #flush(store: IDBObjectStore): Promise<void> {
     let updates = this.#batch ?? []
     this.#batch = null
     const put = (entry: Uint8Array | null) => {
-      // Roughly in the order written, which Yjs applies fastest.
+      // The keys sort roughly in the order of writing, which is the order that Yjs applies fastest.
       const key = [this.#id, Date.now(), this.#doc.clientID, this.#written++]
       store.put(entry, key)
-      this.#hold(key, entry)
+      this.#track(key, entry)
     }
     // A put that throws leaves the transaction to commit, so each comes before the deletions that rely on it.
-    const outdated = this.#marks.splice(0)
+    const outdated = this.#markerKeys.splice(0)
     if (this.#unsaved) put(null)
-    if (this.#weight + updates.length * ENTRY_BYTES > 2 * this.#largest + SLACK_BYTES) {
+    if (this.#estimatedBytes + updates.length * ENTRY_OVERHEAD_BYTES > 2 * this.#largestBytes + COMPACT_AFTER_BYTES) {
       updates = [Y.encodeStateAsUpdate(this.#doc)]
-      outdated.push(...this.#keys.splice(0))
-      this.#weight = this.#largest = 0
+      outdated.push(...this.#updateKeys.splice(0))
+      this.#estimatedBytes = this.#largestBytes = 0
     }
     updates.forEach(put)
     for (const key of outdated) store.delete(key)
 
     const copies = copiesOf(store, this.#room)
-    // The tab may be closing, and not be there to hear of each request.
+    // An explicit commit completes even if the tab closes before the requests' callbacks run.
     store.transaction.commit()
-    if (!(await copies).some(({ id, reason }) => id === this.#id && (!reason || this.aside))) {
+    if (!(await copies).some(({ id, reason }) => id === this.#id && (!reason || this.isSetAside))) {
       throw 'It was set aside or discarded.'
     }
   }
 
-  #first<Value>(work: (store: IDBObjectStore) => Promise<Value>): Promise<Value | undefined> {
+  #runBeforeWrites<Value>(work: (store: IDBObjectStore) => Promise<Value>): Promise<Value | undefined> {
     const done = this.#run(work)
     this.#ready = done
     return done
   }
 
-  async #later(work: (store: IDBObjectStore) => Promise<void>): Promise<void> {
+  async #runWrite(work: (store: IDBObjectStore) => Promise<void>): Promise<void> {
     await this.#ready
     if (!this.#stopped) await this.#run(work, WRITE_TIMEOUT_MS)
   }

@@ -3,20 +3,21 @@ import { SymphonyError, type SymphonyErrorCode } from '../errors.ts'
 /** The format of what is stored. IndexedDB refuses to open a newer one, which thus stays untouched. */
 const FORMAT = 1
 const STORE = 'copies'
-/** A room waits this long for its copy, and then goes on without. */
-const PATIENCE_MS = 5_000
+/** How long to wait for IndexedDB by default. A room then goes on without its copy. */
+const TIMEOUT_MS = 5_000
 
 /**
- * Under a room's name is the list of its copies. Under `[id, …]` are one copy's entries: updates, and a `null` for each
- * tab's unsaved edits. No entry is ever changed, so tabs write without reading and cannot overwrite each other.
+ * Describes one offline copy. The store keeps a list of these under the room's name, and a copy's entries under `[id,
+ * …]`: updates, and a `null` marker for each tab with unsaved edits. No entry is ever changed, so tabs write without
+ * reading and cannot overwrite each other.
  */
 export interface CopyRecord {
   id: number
-  /** Null until a tab has met the room. Until then the copy holds nothing from the server. */
+  /** Null until a tab has connected to the room. Until then the copy contains nothing from the server. */
   generation: number | null
-  /** Whose token first brought it to the room. */
+  /** The user whose token first connected with this copy. */
   user?: string | null
-  /** Why and when it was set aside. At most one copy of a room was not. */
+  /** Why and when it was set aside. All but at most one of a room's copies have these. */
   reason?: SymphonyErrorCode
   at?: number
 }
@@ -37,8 +38,8 @@ export async function copiesOf(store: IDBObjectStore, room: string): Promise<Cop
   return (await result(store.get(room))) ?? []
 }
 
-/** IndexedDB can be kept waiting for ever, as by a frozen tab. */
-function within<Value>(timeoutMs: number, work: () => Promise<Value>): Promise<Value> {
+/** Runs `work` with a timeout, since a frozen tab can block IndexedDB for ever. */
+function withTimeout<Value>(timeoutMs: number, work: () => Promise<Value>): Promise<Value> {
   let timer: ReturnType<typeof setTimeout>
   return new Promise<Value>((resolve, reject) => {
     timer = setTimeout(reject, timeoutMs, 'IndexedDB does not answer.')
@@ -51,7 +52,7 @@ function within<Value>(timeoutMs: number, work: () => Promise<Value>): Promise<V
 /** Runs `work` as one transaction, after those asked for earlier, and resolves once it is committed. */
 export type Transact = <Value>(work: (store: IDBObjectStore) => Promise<Value>, timeoutMs?: number) => Promise<Value>
 
-/** One user's copies of one server's rooms. It opens nothing until it is used. */
+/** The IndexedDB database of one user's copies of one server's rooms. It opens on first use. */
 export class Database {
   readonly #name: string
   readonly #loggedOut: () => void
@@ -64,7 +65,9 @@ export class Database {
     this.#loggedOut = loggedOut
   }
 
-  /** The result fails for good once its connection is closed, so that no late write brings back an erased database. */
+  /**
+   * Returns a function that runs transactions. It never reopens, so a late write cannot recreate an erased database.
+   */
   connect(): Transact {
     const forget = () => {
       if (this.#opened === opened) this.#opened = undefined
@@ -72,8 +75,8 @@ export class Database {
     const opened: Promise<IDBDatabase> = this.#opened ?? this.#open(forget)
     this.#opened = opened
     opened.catch(forget)
-    return (work, timeoutMs = PATIENCE_MS) =>
-      within(timeoutMs, async () => {
+    return (work, timeoutMs = TIMEOUT_MS) =>
+      withTimeout(timeoutMs, async () => {
         const transaction = (await opened).transaction(STORE, 'readwrite')
         const committed = new Promise((resolve, reject) => {
           transaction.oncomplete = resolve
@@ -84,7 +87,7 @@ export class Database {
   }
 
   erase(): Promise<void> {
-    return within(PATIENCE_MS, async () => {
+    return withTimeout(TIMEOUT_MS, async () => {
       if (!globalThis.indexedDB) return
       this.#tabs().postMessage(null)
       this.#opened = undefined
@@ -105,7 +108,7 @@ export class Database {
     const database = await result(request).catch((error) => {
       throw error?.name === 'VersionError' ? 'A newer release of the SDK wrote it.' : error
     })
-    // This tab must not hold up an erasure.
+    // Closing on request keeps this tab from blocking another tab that deletes the database.
     database.onversionchange = database.onclose = () => {
       database.close()
       closed()

@@ -1,11 +1,11 @@
+import { catchAndLog } from '@symphony/protocol'
 import * as Y from 'yjs'
-import { guarded } from '../emitter.ts'
 import type { SymphonyErrorCode } from '../errors.ts'
 import { copiesOf, type Database, entriesOf, result } from './database.ts'
 
 /** An offline copy that the server would not take. It is never sent again. */
 export interface SetAsideCopy {
-  /** `room_deleted`, `over_limit`, `malformed`, `read_only`, or `offline_failed` for a damaged one. */
+  /** `room_deleted`, `room_reset`, `over_limit`, `malformed`, `read_only`, or `offline_failed` for a damaged one. */
   reason: SymphonyErrorCode
   at: Date
   /** Its content, in a document that is connected to nothing. */
@@ -14,6 +14,7 @@ export interface SetAsideCopy {
   discard(): Promise<void>
 }
 
+/** Loads each of a room's copies that were set aside, oldest first. */
 export function setAsideCopies(database: Database, room: string): Promise<SetAsideCopy[]> {
   const transact = database.connect()
   return transact(async (store) => {
@@ -22,7 +23,8 @@ export function setAsideCopies(database: Database, room: string): Promise<SetAsi
       if (!reason) continue
       const doc = new Y.Doc()
       // One damaged entry must not hide the rest.
-      for (const entry of await result(store.getAll(entriesOf(id)))) if (entry) guarded(() => Y.applyUpdate(doc, entry))
+      for (const entry of await result(store.getAll(entriesOf(id))))
+        if (entry) catchAndLog(() => Y.applyUpdate(doc, entry))
       const discard = () =>
         transact(async (store) => {
           store.delete(entriesOf(id))

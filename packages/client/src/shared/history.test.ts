@@ -2,13 +2,13 @@ import fc from 'fast-check'
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
 import * as Y from 'yjs'
 import { fakeRoom } from '../testing/fake-transport.ts'
-import { SharedMap } from './map.ts'
+import { SharedMap } from './collections.ts'
 
 let room = null
-let line = null
+let connection = null
 beforeEach(async () => {
   vi.useFakeTimers()
-  ;({ room, line } = await fakeRoom())
+  ;({ room, connection } = await fakeRoom())
 })
 afterEach(() => vi.useRealTimers())
 
@@ -75,13 +75,13 @@ test('a run of typing is one step, ended by a gap or a bundle', () => {
 })
 
 test("an answer to someone else's change is no step", () => {
-  line.accept()
+  connection.accept()
   const map = room.newMap('m')
   const history = map.newHistory()
   room.subscribe(map, (_, { local }) => local || map.set('seen', true))
   const other = new Y.Doc()
   other.getMap('m').set('a', 1)
-  line.say({ type: 'update', update: Y.encodeStateAsUpdate(other) })
+  connection.deliver({ type: 'update', update: Y.encodeStateAsUpdate(other) })
   expect([map.toJSON(), history.canUndo()]).toEqual([{ a: 1, seen: true }, false])
 })
 

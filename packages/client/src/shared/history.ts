@@ -1,8 +1,8 @@
 import * as Y from 'yjs'
 import { Signal } from '../emitter.ts'
 import { SymphonyError } from '../errors.ts'
-import { assertUnlocked, followsRemoteChange, inTransaction, isBundle } from './transactions.ts'
-import type { YType } from './value.ts'
+import { assertNotLeft, isBundle } from './transactions.ts'
+import { followsRemoteChange, inTransaction, type YType } from './yjs-internals.ts'
 
 export interface HistoryState {
   readonly canUndo: boolean
@@ -12,7 +12,7 @@ export interface HistoryState {
 const TYPING_GAP_MS = 500
 const MAX_STEPS = 1_000
 
-/** Editor bindings each use an origin of their own, so whose edit it is must be told by the transaction. */
+/** A set that contains every origin. Editor bindings each use their own, so `History` filters by transaction. */
 class EveryOrigin extends Set<unknown> {
   override has(): boolean {
     return true
@@ -20,8 +20,8 @@ class EveryOrigin extends Set<unknown> {
 }
 
 /**
- * Yjs does not restore a key's old value past someone else's write, even one that lost to ours. It would still delete ours,
- * and the key would be gone. So each such write is marked as replaced by ours, which Yjs then steps over.
+ * Lets undo restore a key's old value after someone else's concurrent write lost to ours. Yjs would stop at that write
+ * but still delete ours, and the key would be gone. Marking the write as replaced by ours makes Yjs skip it.
  */
 function passOverLostWrites(doc: Y.Doc, steps: Y.UndoManager['undoStack']): void {
   doc.transact((transaction) => {
@@ -50,10 +50,10 @@ export class History {
   constructor(scope: YType[]) {
     const doc = scope[0]?.doc
     if (!doc) throw new SymphonyError('invalid_argument', 'Put a nested type into the room before making its history.')
-    assertUnlocked(doc)
+    assertNotLeft(doc)
     this.#scope = scope
     this.#manager = new Y.UndoManager(scope, {
-      // Yjs adds to the last step until it is told to stop, and #capture does the telling.
+      // Yjs adds to the last step until `stopCapturing` is called, which #capture decides.
       captureTimeout: Number.POSITIVE_INFINITY,
       trackedOrigins: new EveryOrigin(),
       captureTransaction: (transaction) => this.#capture(transaction),
@@ -110,7 +110,7 @@ export class History {
   }
 
   #prepare(steps: Y.UndoManager['undoStack']): void {
-    assertUnlocked(this.#manager.doc)
+    assertNotLeft(this.#manager.doc)
     // Yjs would record the undo as a new edit, and the redo would be lost.
     if (inTransaction(this.#manager.doc)) {
       throw new SymphonyError('history_busy', 'Undo and redo cannot run inside a bundle or a listener to the document.')

@@ -1,12 +1,13 @@
 import * as Y from 'yjs'
 import { SymphonyError } from '../errors.ts'
-import { wellFormed, type YType } from './value.ts'
+import { wellFormed } from './value.ts'
+import type { YType } from './yjs-internals.ts'
 
 type Kind = 'map' | 'list' | 'text'
 
 const CLASSES: Record<Kind, new () => YType> = { map: Y.Map, list: Y.Array, text: Y.Text }
 
-/** A root that only others have used has no class here yet, so its content has to tell. */
+/** Tells a root's kind. One that only others have used has no class here yet, so its content decides. */
 function kindOfRoot(type: YType): string | null {
   if (type.constructor !== Y.AbstractType) {
     return Object.entries(CLASSES).find(([, Class]) => type.constructor === Class)?.[0] ?? 'XML'
@@ -18,6 +19,7 @@ function kindOfRoot(type: YType): string | null {
   return !type._start && [...type._map.values()].some((item) => !item.deleted) ? 'map' : null
 }
 
+/** Gets or creates a document's root type, and throws if the name belongs to another kind. */
 export function root(doc: Y.Doc, name: string, kind: Kind): YType {
   const key = wellFormed(name, `The name of a ${kind}`)
   const existing = doc.share.get(key)

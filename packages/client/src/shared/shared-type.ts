@@ -1,13 +1,13 @@
 import type * as Y from 'yjs'
 import { SymphonyError } from '../errors.ts'
 import { History } from './history.ts'
-import type { YType } from './value.ts'
+import type { YType } from './yjs-internals.ts'
 
-/** What a subscription to a shared type is told. */
+/** Describes a change to a shared type, for its listeners. */
 export interface Change {
   /** Whether this client made it. */
   local: boolean
-  /** Yjs's account of it. Read it before the listener returns. */
+  /** Yjs's events for the change. Read them before the listener returns. */
   events: Y.YEvent<YType>[]
 }
 
@@ -28,12 +28,7 @@ export abstract class SharedType<Type extends YType = YType> {
   abstract toJSON(): unknown
 }
 
-/** Yjs cannot read a map or list that is not in a document yet. It keeps the content aside until then. */
-export function draftOf<Draft>(type: YType): Draft | null {
-  return (type as unknown as { _prelimContent: Draft | null })._prelimContent
-}
-
-/** Yjs finds a bad position only halfway through an edit, or not at all. */
+/** Throws if a range is out of bounds. Yjs would notice only halfway through the edit, or not at all. */
 export function assertRange(index: number, count: number, length: number): void {
   if (Number.isInteger(index) && Number.isInteger(count) && index >= 0 && count >= 0 && index + count <= length) return
   const range = count === 0 ? `Index ${index}` : `A count of ${count} from index ${index}`

@@ -1,11 +1,11 @@
 import type * as Y from 'yjs'
 import { assertRange, SharedType } from './shared-type.ts'
-import { assertUnlocked } from './transactions.ts'
+import { assertNotLeft } from './transactions.ts'
 import { wellFormed } from './value.ts'
 
-/** Merges character by character. Positions count UTF-16 code units, as a string's do. */
+/** A shared text that merges character by character. Positions count UTF-16 code units, as a string's do. */
 export class SharedText extends SharedType<Y.Text> {
-  /** What a nested text holds until it is in a document. Yjs only queues the edits until then. */
+  /** The content of a nested text until it is in a document. Yjs only queues the edits until then. */
   #draft = ''
 
   get length(): number {
@@ -13,7 +13,7 @@ export class SharedText extends SharedType<Y.Text> {
   }
 
   insert(index: number, text: string): void {
-    assertUnlocked(this.yjs.doc)
+    assertNotLeft(this.yjs.doc)
     assertRange(index, 0, this.length)
     const content = wellFormed(text, 'Text')
     this.yjs.insert(index, content)
@@ -21,7 +21,7 @@ export class SharedText extends SharedType<Y.Text> {
   }
 
   delete(index: number, count = 1): void {
-    assertUnlocked(this.yjs.doc)
+    assertNotLeft(this.yjs.doc)
     assertRange(index, count, this.length)
     this.yjs.delete(index, count)
     if (!this.yjs.doc) this.#draft = this.#draft.slice(0, index) + this.#draft.slice(index + count)

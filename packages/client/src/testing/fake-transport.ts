@@ -1,12 +1,12 @@
 import { decodeClientMessage, encodeServerMessage } from '@symphony/protocol'
 import * as Y from 'yjs'
-import { Session } from '../session.ts'
-import { Stay } from '../stay.ts'
+import { RoomRefCount } from '../room-refcount.ts'
+import { RoomSync } from '../room-sync.ts'
 
 export const LIMITS = { presenceBytes: 2 ** 16, messageBytes: 2 ** 25, eventsPerSecond: 100 }
 
-/** A line whose other end is the test, for what a real server cannot be made to do on cue. */
-class FakeLine {
+/** A connection whose other end is the test, for what a real server cannot be made to do on cue. */
+class FakeConnection {
   sent = []
   queuedBytes = 0
   ended = false
@@ -33,11 +33,11 @@ class FakeLine {
     return this.sent.filter((message) => message.type === type)
   }
 
-  say(message) {
+  deliver(message) {
     this.handlers.received(encodeServerMessage(message))
   }
 
-  /** Opens the line and plays the server's part of the handshake, for an empty room. */
+  /** Opens the connection and plays the server's part of the handshake, for an empty room. */
   accept(welcome = {}) {
     this.handlers.opened()
     this.welcome(welcome)
@@ -45,7 +45,7 @@ class FakeLine {
 
   welcome(welcome = {}) {
     const empty = new Y.Doc()
-    this.say({
+    this.deliver({
       type: 'welcome',
       user: null,
       info: null,
@@ -55,11 +55,11 @@ class FakeLine {
       limits: LIMITS,
       ...welcome,
     })
-    this.say({ type: 'step1', stateVector: Y.encodeStateVector(empty) })
-    this.say({ type: 'step2', update: Y.encodeStateAsUpdate(empty) })
+    this.deliver({ type: 'step1', stateVector: Y.encodeStateVector(empty) })
+    this.deliver({ type: 'step2', update: Y.encodeStateAsUpdate(empty) })
   }
 
-  /** The document that a server would hold after this line's edit messages. */
+  /** The document that a server would hold after this connection's edit messages. */
   replay() {
     const doc = new Y.Doc()
     for (const { type, update } of this.sent) if (type === 'step2' || type === 'update') Y.applyUpdate(doc, update)
@@ -68,15 +68,15 @@ class FakeLine {
 }
 
 export async function fakeRoom(initial = null, token = undefined) {
-  const lines = []
+  const connections = []
   const transport = (handlers, failures) => {
-    lines.push(new FakeLine(handlers, failures))
-    return lines.at(-1)
+    connections.push(new FakeConnection(handlers, failures))
+    return connections.at(-1)
   }
-  const stay = new Stay('room', new Session(transport, initial, token), () => {})
-  stay.enter({})
+  const refCount = new RoomRefCount('room', new RoomSync(transport, initial, token), () => {})
+  refCount.enter({})
   const errors = []
-  stay.room.subscribe('error', (error) => errors.push(error.code))
+  refCount.room.subscribe('error', (error) => errors.push(error.code))
   await Promise.resolve()
-  return { room: stay.room, stay, lines, line: lines[0], errors }
+  return { room: refCount.room, refCount, connections, connection: connections[0], errors }
 }

@@ -1,44 +1,47 @@
-import { CloseCode } from '@symphony/protocol'
-import { type Line, LOST, type Transport } from './transport.ts'
+import { backoffMs, CloseCode } from '@symphony/protocol'
+import { ABNORMAL_CLOSE, type Connection, type Transport } from './transport.ts'
 
 /** How long an upgrade may hang before polling is tried beside it. The server's first message comes with the upgrade. */
-const UPGRADE_MS = 3_000
+const UPGRADE_TIMEOUT_MS = 3_000
 const FIRST_PROBE_MS = 1_000
 const LONGEST_PROBE_MS = 60_000
-const PROBE_PATIENCE_MS = 10_000
+const PROBE_TIMEOUT_MS = 10_000
 
-/** What one client's rooms have learnt of the network. */
+/** What is known about the network, shared by all of a client's rooms. */
 export interface Network {
   blocksSockets: boolean
 }
 
-/** Tries sockets ever more rarely, until one carries a message: some proxies upgrade and then pass nothing on. */
+/**
+ * Tries WebSockets with backoff, and calls `works` once one carries a message. Opening is not enough, since some
+ * proxies upgrade and then forward nothing.
+ */
 function probe(sockets: Transport, failures: number, works: () => void): () => void {
-  let line: Line | undefined
+  let connection: Connection | undefined
   let timer: ReturnType<typeof setTimeout>
-  let waitMs = FIRST_PROBE_MS
+  let attempts = 0
   const stop = () => {
     clearTimeout(timer)
-    line?.close()
+    connection?.close()
   }
-  const later = () => {
+  const scheduleProbe = () => {
     clearTimeout(timer)
-    line?.abort()
+    connection?.abort()
+    const waitMs = backoffMs(attempts++, FIRST_PROBE_MS, LONGEST_PROBE_MS)
     timer = setTimeout(() => {
-      line = sockets({ opened() {}, received: works, closed: later }, failures)
-      timer = setTimeout(later, PROBE_PATIENCE_MS)
+      connection = sockets({ opened() {}, received: works, closed: scheduleProbe }, failures)
+      timer = setTimeout(scheduleProbe, PROBE_TIMEOUT_MS)
     }, waitMs)
-    waitMs = Math.min(LONGEST_PROBE_MS, 2 * waitMs)
   }
-  later()
+  scheduleProbe()
   return stop
 }
 
-/** Uses a socket where it can, and polls for as long as the server answers only that way. */
+/** A transport that uses a WebSocket where it can, and long polling while only that reaches the server. */
 export function autoTransport(sockets: Transport, polling: Transport, network: Network): Transport {
   return (handlers, failures) => {
-    let socket: Line | undefined
-    let poll: Line | undefined
+    let socket: Connection | undefined
+    let poll: Connection | undefined
     let timer: ReturnType<typeof setTimeout> | undefined
     let stopProbing: (() => void) | undefined
     let isOpen = false
@@ -76,7 +79,7 @@ export function autoTransport(sockets: Transport, polling: Transport, network: N
           closed(code, reason) {
             poll = undefined
             // A server that cannot be reached either way says nothing about sockets.
-            if (!isOpen && code === LOST) network.blocksSockets = false
+            if (!isOpen && code === ABNORMAL_CLOSE) network.blocksSockets = false
             if (!socket) handlers.closed(code, reason)
           },
         },
@@ -100,14 +103,14 @@ export function autoTransport(sockets: Transport, polling: Transport, network: N
           },
           closed(code, reason) {
             socket = undefined
-            // One refusal is more often a server's trouble than the network's rule.
+            // A single failure is more often the server's fault than a network that blocks WebSockets.
             if (!isOpen && (poll || failures > 0)) startPolling()
             else handlers.closed(code, reason)
           },
         },
         failures,
       )
-      timer = setTimeout(startPolling, UPGRADE_MS)
+      timer = setTimeout(startPolling, UPGRADE_TIMEOUT_MS)
     }
 
     return {

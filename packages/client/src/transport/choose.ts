@@ -11,7 +11,7 @@ export interface TransportOptions {
   WebSocket?: WebSocketClass
 }
 
-/** Checks the options, and gives the way to each room of `server`. */
+/** Checks the options, and returns a function that makes the transport for a room of `server`. */
 export function chooseTransport(options: TransportOptions, server: string): (room: string) => Transport {
   const { transport = 'auto' } = options
   if (!['auto', 'websocket', 'http'].includes(transport)) {

@@ -7,23 +7,22 @@ import {
   PollVerb,
   streamOf,
 } from '@symphony/protocol'
-import { roomUrl } from './room-url.ts'
-import { LOST, type Transport } from './transport.ts'
+import { ABNORMAL_CLOSE, roomUrl, type Transport } from './transport.ts'
 
 /** The server ends every request within 10 s. */
-const REQUEST_MS = 20_000
-const GOODBYE_MS = 2_000
+const REQUEST_TIMEOUT_MS = 20_000
+const CLOSE_TIMEOUT_MS = 2_000
 const TRIES = 4
 const RETRY_STEP_MS = 150
 /** A request that fails later than this was probably cut for being idle, and is repeated without counting. */
 const IDLE_CUT_MS = 1_000
-/** For all the tries of one request, and for what is queued at a close. */
-const PATIENCE_MS = 30_000
-/** A browser finishes only small requests for a page that has gone. */
+/** The time limit for all the tries of one request, and for sending what is queued at a close. */
+const GIVE_UP_MS = 30_000
+/** The most to send with the closing request. A browser finishes only small requests once the page has gone. */
 const LAST_BATCH_BYTES = 16_384
-const NOTHING = new Uint8Array(0)
+const NO_BYTES = new Uint8Array(0)
 
-/** Long polling: one request waits for the server's messages, while another carries this client's. */
+/** The long-polling transport: one request waits for the server's messages, while another carries this client's. */
 export function httpTransport(server: string, room: string): Transport {
   return (handlers, failures) => {
     const url = roomUrl(server.replace('ws', 'http'), room, failures)
@@ -35,11 +34,11 @@ export function httpTransport(server: string, room: string): Transport {
     let isSending = false
     let flushTimer: ReturnType<typeof setTimeout> | undefined
 
-    /** With no header of its own, it needs no preflight. Gives null if it fails. */
+    /** Makes one request, and gives null if it fails. It sets no header, so it needs no CORS preflight. */
     async function post(verb: number, position: number, batch: Uint8Array): Promise<PollReply | null> {
       const request = new AbortController()
       const keepalive = verb === PollVerb.close
-      const timer = setTimeout(() => request.abort(), keepalive ? GOODBYE_MS : REQUEST_MS)
+      const timer = setTimeout(() => request.abort(), keepalive ? CLOSE_TIMEOUT_MS : REQUEST_TIMEOUT_MS)
       requests.add(request)
       try {
         const body = encodePollRequest({ verb, id, position, batch })
@@ -54,46 +53,46 @@ export function httpTransport(server: string, room: string): Transport {
       }
     }
 
-    /** Repeats a request until it is answered. Gives null once the line has ended. */
-    async function ask(verb: number, position: number, batch: Uint8Array): Promise<PollReply | null> {
-      const askedAt = Date.now()
+    /** Repeats a request until it is answered. Gives null once the connection has ended. */
+    async function postWithRetries(verb: number, position: number, batch: Uint8Array): Promise<PollReply | null> {
+      const firstTryAt = Date.now()
       for (let tries = 0; state !== 'ended'; ) {
         const startedAt = Date.now()
         const reply = await post(verb, position, batch)
         if (reply) return reply
-        if (Date.now() - askedAt > PATIENCE_MS) lose()
+        if (Date.now() - firstTryAt > GIVE_UP_MS) fail()
         else if (Date.now() - startedAt > IDLE_CUT_MS) tries = 0
-        else if (++tries === TRIES) lose()
-        // Not before the first repeat, since a hidden tab's timers are late.
+        else if (++tries === TRIES) fail()
+        // The first repeat has no delay, since a hidden tab's timers fire late.
         else if (tries > 1) await new Promise((resolve) => setTimeout(resolve, tries * RETRY_STEP_MS))
       }
       return null
     }
 
     async function receive(): Promise<void> {
-      let reply = await post(PollVerb.open, 0, NOTHING)
+      let reply = await post(PollVerb.open, 0, NO_BYTES)
       if (reply?.code === 0 && state === 'open') {
         id = reply.text
         handlers.opened()
       }
       while (reply?.code === 0 && state === 'open') {
-        reply = await ask(PollVerb.poll, input.end, NOTHING)
+        reply = await postWithRetries(PollVerb.poll, input.end, NO_BYTES)
         if (reply?.position === input.end) input.push(reply.batch)
         for (let message = input.shift(); message && state === 'open'; message = input.shift()) {
           handlers.received(message)
         }
       }
-      if (state === 'open') lose(reply?.code, reply?.text)
+      if (state === 'open') fail(reply?.code, reply?.text)
     }
 
     async function send(): Promise<void> {
       isSending = true
-      // What is sent in one go leaves in one request.
+      // Waiting for a microtask puts messages that are sent together into one request.
       await undefined
       while (output.length > 0) {
-        const reply = await ask(PollVerb.send, output.start, output.peek(MAX_BATCH_BYTES))
+        const reply = await postWithRetries(PollVerb.send, output.start, output.peek(MAX_BATCH_BYTES))
         if (!reply) break
-        if (reply.code) lose(reply.code, reply.text)
+        if (reply.code) fail(reply.code, reply.text)
         output.dropTo(reply.position)
       }
       isSending = false
@@ -104,20 +103,20 @@ export function httpTransport(server: string, room: string): Transport {
       if (state === 'ended') return
       state = 'ended'
       clearTimeout(flushTimer)
-      globalThis.removeEventListener?.('pagehide', hidden)
+      globalThis.removeEventListener?.('pagehide', onPageHide)
       for (const request of requests) request.abort()
       if (id) void post(PollVerb.close, output.start, output.peek(LAST_BATCH_BYTES))
     }
 
-    function lose(code = LOST, reason = ''): void {
-      const isWanted = state === 'open'
+    function fail(code = ABNORMAL_CLOSE, reason = ''): void {
+      const wasOpen = state === 'open'
       end()
-      if (isWanted) handlers.closed(code, reason)
+      if (wasOpen) handlers.closed(code, reason)
     }
 
-    /** A browser closes the sockets of a page that goes, but would leave this line to time out. */
-    const hidden = () => lose()
-    globalThis.addEventListener?.('pagehide', hidden)
+    /** A browser closes an unloading page's WebSockets, but would leave this connection to time out. */
+    const onPageHide = () => fail()
+    globalThis.addEventListener?.('pagehide', onPageHide)
     void receive()
 
     return {
@@ -131,7 +130,7 @@ export function httpTransport(server: string, room: string): Transport {
       close() {
         if (state !== 'open' || !isSending) return end()
         state = 'closing'
-        flushTimer = setTimeout(end, PATIENCE_MS)
+        flushTimer = setTimeout(end, GIVE_UP_MS)
       },
       abort: end,
     }

@@ -1,24 +1,32 @@
-/** The close code of a line that broke, or never opened. */
-export const LOST = 1006
+import { affinityKey, TRIES_WITH_AFFINITY } from '@symphony/protocol'
 
-/** One attempt to reach a room. It carries whole messages, in order, until it closes. */
-export interface Line {
+/** The close code of a connection that broke, or never opened. */
+export const ABNORMAL_CLOSE = 1006
+
+/** One connection to a room, over any transport. It carries whole messages, in order, until it closes. */
+export interface Connection {
   send(message: Uint8Array<ArrayBuffer>): void
   /** Bytes given to `send` that have not left this machine. */
   readonly queuedBytes: number
-  /** Says goodbye after what is queued. No handler is called afterwards. */
+  /** Closes cleanly, after sending what is queued. No handler is called afterwards. */
   close(): void
-  /** Drops the line without waiting for the other end. No handler is called afterwards. */
+  /** Drops the connection without waiting for the other end. No handler is called afterwards. */
   abort(): void
 }
 
-/** None of these is called before the transport has returned its line. */
-export interface LineHandlers {
+/** A connection's callbacks. None is called before the transport has returned the connection. */
+export interface ConnectionHandlers {
   opened(): void
   received(message: Uint8Array): void
-  /** Also for a line that never opened. `code` is a WebSocket close code. */
+  /** Called for a connection that never opened, too. `code` is a WebSocket close code. */
   closed(code: number, reason: string): void
 }
 
-/** Opens a line to one room. `failures` counts the attempts in a row that did not get as far as syncing. */
-export type Transport = (handlers: LineHandlers, failures: number) => Line
+/** Opens a connection to one room. `failures` counts the attempts in a row that failed before they synced. */
+export type Transport = (handlers: ConnectionHandlers, failures: number) => Connection
+
+/** A room's URL. It carries the load balancer's affinity key, except after repeated failures. */
+export function roomUrl(server: string, room: string, failures: number): string {
+  const query = failures < TRIES_WITH_AFFINITY ? `?shard=${affinityKey(room)}` : ''
+  return `${server}/rooms/${encodeURIComponent(room)}${query}`
+}

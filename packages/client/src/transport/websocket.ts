@@ -1,10 +1,10 @@
 import { CloseCode, SUBPROTOCOL } from '@symphony/protocol'
-import { roomUrl } from './room-url.ts'
-import type { Transport } from './transport.ts'
+import { roomUrl, type Transport } from './transport.ts'
 
 /** The browser's `WebSocket`, or a class that acts like it, such as that of the `ws` package. */
 export type WebSocketClass = new (url: string, protocol: string) => { readonly bufferedAmount: number; close(): void }
 
+/** The WebSocket transport: each connection is one socket. */
 export function webSocketTransport(Socket: WebSocketClass, server: string, room: string): Transport {
   return (handlers, failures) => {
     const socket = new Socket(roomUrl(server, room, failures), SUBPROTOCOL) as WebSocket & { terminate?(): void }

@@ -2,15 +2,18 @@ import * as Y from 'yjs'
 
 const MAX_UPDATES = 2_000
 const MAX_BYTES = 4 * 1024 * 1024
-/** `Y.mergeUpdates` is worse than linear. */
+/** The most updates to merge in one call, since `Y.mergeUpdates` is worse than linear. */
 const MERGE_AT_MOST = 100
 
-/** Updates that wait to be sent. Past a bound it keeps only where they began, as the document holds them anyway. */
-export class Backlog {
+/**
+ * Queues local updates until they are sent. When it overflows it drops them, and later encodes the same changes from
+ * the document.
+ */
+export class UpdateQueue {
   readonly #doc: Y.Doc
   #updates: Uint8Array[] = []
   #bytes = 0
-  /** The document's state before the first waiting update. */
+  /** The document's state vector before the first queued update. */
   #since: Map<number, number> | null = null
   #overflowed = false
 
@@ -26,7 +29,7 @@ export class Backlog {
     else this.#updates.push(update)
   }
 
-  /** Empties the backlog into few updates, merging none beyond `mergeBytes`. */
+  /** Empties the queue and returns its updates, merged into groups of at most `mergeBytes`. */
   take(mergeBytes: number): Uint8Array[] {
     const updates = this.#updates
     const since = this.#overflowed ? this.#since : null

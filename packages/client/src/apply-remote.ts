@@ -1,11 +1,14 @@
+import { catchAndLog } from '@symphony/protocol'
 import * as Y from 'yjs'
-import { guarded } from './emitter.ts'
 
-/** The origins of the transactions that bring the server's updates, and the offline copy's. */
+/** The origins of transactions that apply updates from the server, and from the offline copy. */
 export const FROM_SERVER: unique symbol = Symbol('symphony')
 export const FROM_COPY: unique symbol = Symbol('symphony offline')
 
-/** Yjs rethrows what an app's observer threw, when the transaction ends. That is not the updates' fault. */
+/**
+ * Applies updates in one remote transaction, and throws only if an update is bad. Yjs also rethrows errors from the
+ * app's observers when the transaction ends; those are logged.
+ */
 export function applyRemote(doc: Y.Doc, updates: Uint8Array[], origin: symbol): void {
   let applied = false
   try {
@@ -16,7 +19,7 @@ export function applyRemote(doc: Y.Doc, updates: Uint8Array[], origin: symbol): 
     Y.transact(doc, apply, origin, false)
   } catch (error) {
     if (!applied) throw error
-    guarded(() => {
+    catchAndLog(() => {
       throw error
     })
   }

@@ -7,42 +7,42 @@ afterEach(() => {
   vi.restoreAllMocks()
 })
 
-/** Closes the newest line, and gives the time until the next one. */
-function retryDelay(lines, code = 1006) {
-  const count = lines.length
+/** Closes the newest connection, and gives the time until the next one. */
+function retryDelay(connections, code = 1006) {
+  const count = connections.length
   const closedAt = Date.now()
-  lines.at(-1).handlers.closed(code, '')
-  while (lines.length === count) vi.advanceTimersToNextTimer()
-  return lines.at(-1).openedAt - closedAt
+  connections.at(-1).handlers.closed(code, '')
+  while (connections.length === count) vi.advanceTimersToNextTimer()
+  return connections.at(-1).openedAt - closedAt
 }
 
-test('P7: retries back off to a bound, also when each line syncs, until one has lasted', async () => {
+test('P7: retries back off to a bound, also when each connection syncs, until one has lasted', async () => {
   vi.spyOn(Math, 'random').mockReturnValue(0.5)
-  const { lines } = await fakeRoom()
+  const { connections } = await fakeRoom()
   const delays = Array.from({ length: 7 }, () => {
-    lines.at(-1).accept()
-    return retryDelay(lines)
+    connections.at(-1).accept()
+    return retryDelay(connections)
   })
   expect(delays).toEqual([125, 250, 500, 1000, 2000, 2500, 2500])
 
-  lines.at(-1).accept()
+  connections.at(-1).accept()
   vi.advanceTimersByTime(10_000)
-  expect(retryDelay(lines)).toBe(125)
+  expect(retryDelay(connections)).toBe(125)
 })
 
 test.each([1012, 1013])('the first retry after %i is spread over seconds', async (code) => {
   vi.spyOn(Math, 'random').mockReturnValue(0.9)
-  const { line, lines } = await fakeRoom()
-  line.accept()
-  expect(retryDelay(lines, code)).toBe(2700)
+  const { connection, connections } = await fakeRoom()
+  connection.accept()
+  expect(retryDelay(connections, code)).toBe(2700)
 })
 
 test.each([1000, 1001, 1011, 4999])('close code %i is retried', async (code) => {
-  const { room, line, lines } = await fakeRoom()
-  line.accept()
-  retryDelay(lines, code)
+  const { room, connection, connections } = await fakeRoom()
+  connection.accept()
+  retryDelay(connections, code)
   expect(room.status).toBe('reconnecting')
-  lines[1].accept()
+  connections[1].accept()
   expect(room.status).toBe('connected')
 })
 
@@ -54,11 +54,11 @@ test.each([
   [4413, 'over_limit'],
   [4501, 'token_expired'],
 ])('P7: close code %i ends the room with %s and leaves no timer', async (closeCode, code) => {
-  const { room, line, errors } = await fakeRoom()
+  const { room, connection, errors } = await fakeRoom()
   room.newMap('m').set('a', 1)
   const waits = Promise.allSettled([room.loaded(), room.synced(), room.saved()])
-  line.handlers.opened()
-  line.handlers.closed(closeCode, 'the reason')
+  connection.handlers.opened()
+  connection.handlers.closed(closeCode, 'the reason')
 
   for (const { reason } of await waits) expect(reason).toMatchObject({ code, message: expect.stringMatching(/reason/) })
   expect([room.status, room.saveStatus, errors]).toEqual(['closed', 'rejected', [code]])
@@ -66,39 +66,39 @@ test.each([
   expect(vi.getTimerCount()).toBe(0)
 })
 
-test('a silent line is given up after 25 s, and a quiet one is kept', async () => {
-  const { room, line } = await fakeRoom()
-  line.accept()
+test('a silent connection is given up after 25 s, and a quiet one is kept', async () => {
+  const { room, connection } = await fakeRoom()
+  connection.accept()
   for (let beat = 0; beat < 10; beat++) {
     vi.advanceTimersByTime(10_000)
-    line.say({ type: 'awareness', update: new Uint8Array([0]) })
+    connection.deliver({ type: 'awareness', update: new Uint8Array([0]) })
   }
   vi.advanceTimersByTime(24_999)
   expect(room.status).toBe('connected')
   vi.advanceTimersByTime(1)
-  expect([room.status, line.ended]).toEqual(['reconnecting', true])
+  expect([room.status, connection.ended]).toEqual(['reconnecting', true])
 })
 
-test('with timers that are a minute late, the line stays and presence is renewed', async () => {
-  const { room, line } = await fakeRoom()
-  line.accept()
+test('with timers that are a minute late, the connection stays and presence is renewed', async () => {
+  const { room, connection } = await fakeRoom()
+  connection.accept()
   // The check for silence is a second away, and setting the clock fires no timer.
   vi.advanceTimersByTime(24_000)
   for (let beat = 0; beat < 6; beat++) {
     await Promise.resolve()
     vi.setSystemTime(Date.now() + 10_000)
-    line.say({ type: 'awareness', update: new Uint8Array([0]) })
+    connection.deliver({ type: 'awareness', update: new Uint8Array([0]) })
   }
   await Promise.resolve()
-  expect(line.sentOf('awareness')).toHaveLength(4)
+  expect(connection.sentOf('awareness')).toHaveLength(4)
   vi.advanceTimersByTime(1_000)
   expect(room.status).toBe('connected')
 })
 
-test('a line that never opens is given up, and the transport learns of the failures', async () => {
-  const { room, lines } = await fakeRoom()
+test('a connection that never opens is given up, and the transport learns of the failures', async () => {
+  const { room, connections } = await fakeRoom()
   vi.advanceTimersByTime(21_000)
-  expect(lines.map(({ failures, ended }) => [failures, ended])).toEqual([
+  expect(connections.map(({ failures, ended }) => [failures, ended])).toEqual([
     [0, true],
     [1, true],
     [2, false],
@@ -107,9 +107,9 @@ test('a line that never opens is given up, and the transport learns of the failu
 })
 
 test('P7: after the last leave, unsaved edits are tried for 30 s and then reported', async () => {
-  const { room, stay, errors } = await fakeRoom()
+  const { room, refCount, errors } = await fakeRoom()
   room.newMap('m').set('a', 1)
-  stay.leave()
+  refCount.leave()
   const saved = room.saved()
   vi.advanceTimersByTime(29_999)
   expect(room.status).toBe('connecting')

@@ -1,50 +1,53 @@
-import { retryWithinMs } from '@symphony/protocol'
+import { backoffMs, FIRST_RETRY_MS, LONGEST_RETRY_MS } from '@symphony/protocol'
 import { SymphonyError } from './errors.ts'
 
 /** A token, or a way to get a fresh one. */
 export type TokenSource = string | (() => string | null | Promise<string | null>)
 
 const FETCH_TIMEOUT_MS = 30_000
-/** A hidden tab's timers can be a minute late. */
+/** How long before expiry to renew. A hidden tab's timers can be a minute late. */
 const RENEW_AHEAD_MS = 120_000
-/** For a function that keeps giving a token at the end of its life. */
+/** The least delay of a renewal, in case the token function keeps giving tokens that are about to expire. */
 const SOONEST_RENEWAL_MS = 200
 
-export interface TokensHost {
-  /** The function failed, and will be called again. */
+export interface TokenHost {
+  /** The token function failed, and will be called again. */
   report(error: SymphonyError): void
   refused(error: SymphonyError): void
 }
 
-/** One room's token. It is kept across lines, so that a server's restart sends no crowd to the app's backend. */
-export class Tokens {
+/**
+ * Fetches and renews one room's token. The token is reused across connections, so that a server's restart does not send
+ * every client to the app's backend.
+ */
+export class TokenManager {
   current: string | null
   readonly #fetch: Exclude<TokenSource, string> | null
-  readonly #host: TokensHost
+  readonly #host: TokenHost
   #timer: ReturnType<typeof setTimeout> | undefined
-  /** Only the answer to the latest call counts. */
+  /** Numbers the calls of the token function. Only the latest call's result is used. */
   #call = 0
 
-  constructor(source: TokenSource | undefined, host: TokensHost) {
+  constructor(source: TokenSource | undefined, host: TokenHost) {
     this.current = typeof source === 'string' ? source : null
     this.#fetch = typeof source === 'function' ? source : null
     this.#host = host
   }
 
-  /** Calls `ready` once there is a token, and at once if there is no getting one. */
+  /** Calls `ready` once there is a token, or at once if there is no token function. */
   ensure(ready: () => void): void {
     if (this.current || !this.#fetch) ready()
     else this.#obtain(ready)
   }
 
-  /** Gets the next token in good time before the current one ends. */
+  /** Schedules fetching the next token before the current one expires. */
   renew(expiresInMs: number | null, send: (token: string) => void): void {
     if (!this.#fetch || expiresInMs === null) return
     const delayMs = Math.max(SOONEST_RENEWAL_MS, expiresInMs / 2, expiresInMs - RENEW_AHEAD_MS)
     this.#after(delayMs, () => this.#obtain(send))
   }
 
-  /** Gives up a token that the server refused. Says whether there can be another. */
+  /** Discards a token that the server refused, and says whether another can be fetched. */
   discard(): boolean {
     this.current = null
     return this.#fetch !== null
@@ -62,7 +65,9 @@ export class Tokens {
 
   async #obtain(use: (token: string) => void, failures = 0): Promise<void> {
     const fail = (cause: unknown) => {
-      this.#after(retryWithinMs(failures) * (0.5 + Math.random() / 2), () => this.#obtain(use, failures + 1))
+      this.#after(backoffMs(failures, FIRST_RETRY_MS, LONGEST_RETRY_MS, Math.random()), () =>
+        this.#obtain(use, failures + 1),
+      )
       if (failures > 0) return
       this.#host.report(new SymphonyError('token_failed', 'The token function failed. Trying again.', { cause }))
     }

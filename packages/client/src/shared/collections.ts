@@ -1,0 +1,174 @@
+// Shared maps and lists. Each can contain the other, so they share a module with the code that makes their views.
+import * as Y from 'yjs'
+import { isPlainObject } from '../json.ts'
+import { assertRange, SharedType } from './shared-type.ts'
+import { SharedText } from './text.ts'
+import { assertNotLeft } from './transactions.ts'
+import { toYjs, wellFormed } from './value.ts'
+import { prelimContentOf, type YType } from './yjs-internals.ts'
+
+/** A shared map whose keys merge one by one. Of two concurrent values for a key, everyone keeps the same one. */
+export class SharedMap<V = unknown> extends SharedType<Y.Map<unknown>> {
+  get #entries(): Y.Map<unknown> | Map<string, unknown> {
+    return prelimContentOf<Map<string, unknown>>(this.yjs) ?? this.yjs
+  }
+
+  get size(): number {
+    return this.#entries.size
+  }
+
+  get(key: string): V | undefined {
+    return fromYjs(this.#entries.get(wellFormed(key, 'A key')))
+  }
+
+  has(key: string): boolean {
+    return this.#entries.has(wellFormed(key, 'A key'))
+  }
+
+  set(key: string, value: V): this {
+    assertNotLeft(this.yjs.doc)
+    this.yjs.set(wellFormed(key, 'A key'), toYjs([value], this.yjs)[0])
+    return this
+  }
+
+  /** Says whether the key was there. */
+  delete(key: string): boolean {
+    assertNotLeft(this.yjs.doc)
+    const had = this.has(key)
+    if (had) this.yjs.delete(wellFormed(key, 'A key'))
+    return had
+  }
+
+  clear(): void {
+    assertNotLeft(this.yjs.doc)
+    this.yjs.clear()
+  }
+
+  /** The order of keys may differ between clients. */
+  *keys(): IterableIterator<string> {
+    yield* this.#entries.keys()
+  }
+
+  *values(): IterableIterator<V> {
+    for (const content of this.#entries.values()) yield fromYjs(content)
+  }
+
+  *entries(): IterableIterator<[string, V]> {
+    for (const [key, content] of this.#entries.entries()) yield [key, fromYjs(content)]
+  }
+
+  [Symbol.iterator](): IterableIterator<[string, V]> {
+    return this.entries()
+  }
+
+  forEach(visit: (value: V, key: string, map: this) => void): void {
+    for (const [key, value] of this) visit(value, key, this)
+  }
+
+  toJSON(): Record<string, Plain<V>> {
+    return Object.fromEntries(Array.from(this, ([key, value]) => [key, toPlain(value)]))
+  }
+}
+
+type Key<Fields> = keyof Fields & string
+type OptionalKey<Fields> = { [K in Key<Fields>]: object extends Pick<Fields, K> ? K : never }[Key<Fields>]
+
+/** A nested map whose keys each have a type of their own. At run time it is a `SharedMap`. */
+export interface SharedRecord<Fields> extends SharedType<Y.Map<unknown>> {
+  get<K extends Key<Fields>>(key: K): Fields[K]
+  has(key: Key<Fields>): boolean
+  set<K extends Key<Fields>>(key: K, value: Exclude<Fields[K], undefined>): this
+  /** Says whether the key was there. */
+  delete(key: OptionalKey<Fields>): boolean
+  toJSON(): { [K in keyof Fields]: Plain<Fields[K]> }
+}
+
+/** A shared list. Concurrent insertions are all kept, in the same order for everyone. */
+export class SharedList<V = unknown> extends SharedType<Y.Array<unknown>> {
+  get #draft(): unknown[] | null {
+    return prelimContentOf(this.yjs)
+  }
+
+  get length(): number {
+    return (this.#draft ?? this.yjs).length
+  }
+
+  get(index: number): V | undefined {
+    if (!Number.isInteger(index) || index < 0 || index >= this.length) return undefined
+    return fromYjs(this.#draft ? this.#draft[index] : this.yjs.get(index))
+  }
+
+  push(...items: V[]): void {
+    this.insert(this.length, ...items)
+  }
+
+  insert(index: number, ...items: V[]): void {
+    assertNotLeft(this.yjs.doc)
+    assertRange(index, 0, this.length)
+    this.yjs.insert(index, toYjs(items, this.yjs))
+  }
+
+  delete(index: number, count = 1): void {
+    assertNotLeft(this.yjs.doc)
+    assertRange(index, count, this.length)
+    this.yjs.delete(index, count)
+  }
+
+  clear(): void {
+    this.delete(0, this.length)
+  }
+
+  toArray(): V[] {
+    return (this.#draft ?? this.yjs.toArray()).map((content) => fromYjs<V>(content))
+  }
+
+  [Symbol.iterator](): IterableIterator<V> {
+    return this.toArray().values()
+  }
+
+  forEach(visit: (item: V, index: number, list: this) => void): void {
+    for (const [index, item] of this.toArray().entries()) visit(item, index, this)
+  }
+
+  toJSON(): Plain<V>[] {
+    return this.toArray().map(toPlain)
+  }
+}
+
+/** A value with its shared types turned into objects, arrays and strings. */
+export type Plain<V> = V extends SharedText
+  ? string
+  : V extends SharedMap<infer Item>
+    ? { [key: string]: Plain<Item> }
+    : V extends SharedList<infer Item>
+      ? Plain<Item>[]
+      : V extends SharedRecord<infer Fields>
+        ? { [K in keyof Fields]: Plain<Fields[K]> }
+        : V
+
+const views = new WeakMap<YType, SharedType>()
+
+function freeze(value: unknown): void {
+  if (Object.isFrozen(value) || !(Array.isArray(value) || isPlainObject(value))) return
+  for (const field of Object.values(Object.freeze(value))) freeze(field)
+}
+
+/** What an app gets for a value in the document: a view of a shared type, or the frozen plain value. */
+export function fromYjs<V>(content: unknown): V {
+  if (!(content instanceof Y.AbstractType)) {
+    freeze(content)
+    return content as V
+  }
+  let view = views.get(content)
+  if (view) return view as V
+  if (content instanceof Y.Map) view = new SharedMap(content)
+  else if (content instanceof Y.Array) view = new SharedList(content)
+  else if (content instanceof Y.Text) view = new SharedText(content)
+  else return content as V
+  views.set(content, view)
+  return view as V
+}
+
+function toPlain<V>(value: V): Plain<V> {
+  return (value instanceof SharedType || value instanceof Y.AbstractType ? value.toJSON() : value) as Plain<V>
+}
