@@ -1,4 +1,4 @@
-// The direction of imports, as `npm run lint:imports` checks it. Imports of types count too, unless a rule says otherwise.
+// The direction of imports, as `npm run lint:imports` checks it. Imports of types count too.
 
 /** Each package may import those of the layers before its own. */
 const LAYERS = [
@@ -9,6 +9,24 @@ const LAYERS = [
   ['packages/cli', 'infra'],
 ]
 
+/** Each of the server's folders may import those after it, which is the way that an edit travels. */
+const SERVER_LAYERS = [
+  'transport',
+  'cluster',
+  'http',
+  'threads',
+  'catalog',
+  'events',
+  'observability',
+  'session',
+  'access',
+  'room',
+  'persistence',
+  'document',
+  'storage',
+  'support',
+]
+
 const inside = (folders) => `^(${folders.join('|')})/`
 const sourceOf = (folders) => `${inside(folders)}src/`
 const server = (...folders) => `^packages/server/src/(${folders.join('|')})/`
@@ -17,7 +35,7 @@ const PACKAGES = LAYERS.flat()
 const TESTS = ['\\.test\\.tsx?$', '/testing/', inside(['packages/testkit', 'packages/e2e'])]
 const SOURCE = { path: sourceOf(PACKAGES), pathNot: TESTS }
 const PORTABLE = `${sourceOf(['packages/(protocol|client|react|demo)'])}|^dashboard/src/(ui|shared)/`
-const ROOM_LOGIC = { path: server('room', 'durability', 'document', 'content'), pathNot: TESTS }
+const ROOM_LOGIC = { path: server('session', 'room', 'persistence', 'document'), pathNot: TESTS }
 
 const rules = [
   ...LAYERS.flatMap((layer, level) =>
@@ -28,6 +46,12 @@ const rules = [
       to: { path: inside(PACKAGES), pathNot: inside([folder, ...LAYERS.slice(0, level).flat()]) },
     })),
   ),
+  ...SERVER_LAYERS.slice(1).map((folder, above) => ({
+    name: 'server-layers',
+    comment: 'A folder of the server imports only those below it.',
+    from: { ...SOURCE, path: server(folder) },
+    to: { path: server(...SERVER_LAYERS.slice(0, above + 1)) },
+  })),
   {
     name: 'packages-by-name',
     comment: 'Another package is imported by its name, not by a path into it.',
@@ -51,7 +75,8 @@ const rules = [
   },
   {
     name: 'room-logic-libraries',
-    comment: 'Room logic meets the world through ports.ts, so that the simulation can run it. Its one library is Yjs.',
+    comment:
+      'Room logic meets the world through interfaces, so that the simulation can run it. Its one library is Yjs.',
     from: ROOM_LOGIC,
     to: { path: 'node_modules/', pathNot: 'node_modules/yjs/' },
   },
@@ -59,7 +84,7 @@ const rules = [
     name: 'room-logic-io',
     comment: 'Room logic opens no socket, file or thread.',
     from: ROOM_LOGIC,
-    to: { dependencyTypes: ['core'], pathNot: '^(node:)?(buffer|crypto|util|vm|zlib)$' },
+    to: { dependencyTypes: ['core'], pathNot: '^(node:)?(buffer|crypto|util|zlib)$' },
   },
   {
     name: 'room-logic-adapters',
@@ -67,7 +92,7 @@ const rules = [
     from: ROOM_LOGIC,
     to: {
       path: [
-        server('api', 'cluster', 'embedded', 'http', 'polling', 'socket', 'transport', 'webhooks'),
+        server('transport', 'cluster', 'http', 'threads', 'events', 'storage/(sqlite|redis|s3|dynamodb|postgres)'),
         'node_modules/(ws|express|ioredis|pg|libsql|@aws-sdk)/',
       ],
       reachable: true,
@@ -81,10 +106,9 @@ const rules = [
   },
   {
     name: 'no-cycles',
-    comment: 'In a cycle, what a file sees depends on which was loaded first. One through types is gone when it runs.',
-    // Shared types hold values, which may be shared types. These four use each other only inside functions.
-    from: { pathNot: '^packages/client/src/shared/(value|map|list|text)\\.ts$' },
-    to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
+    comment: 'Files in a cycle can be neither read nor loaded one at a time.',
+    from: {},
+    to: { circular: true },
   },
   {
     name: 'resolvable',

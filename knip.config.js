@@ -9,12 +9,12 @@ export default {
   // A type in the signature of an export belongs to that export.
   ignoreExportsUsedInFile: { interface: true, type: true },
   treatConfigHintsAsErrors: true,
-  // The SQLite worker is found with `createRequire().resolve`.
+  // The workers are found with `createRequire().resolve`.
   ignoreIssues: { 'packages/server/package.json': ['subpaths'] },
   workspaces: {
     '.': {
-      // The Dockerfile and the release scripts run these.
-      entry: ['docker/rds-ca.js', 'scripts/release/install-app.js'],
+      // The release scripts run it.
+      entry: ['docker/rds-ca.js'],
       // `npm run cdk` runs it in infra, which has it.
       ignoreBinaries: ['cdk'],
     },

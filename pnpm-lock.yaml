@@ -127,7 +127,7 @@ importers:
         specifier: ^8.23.4
         version: 8.23.4(bufferutil@4.3.0)
       yjs:
-        specifier: ^13.6.33
+        specifier: 13.6.33
         version: 13.6.33
       zod:
         specifier: ^4.6.7
@@ -167,7 +167,7 @@ importers:
         specifier: ^10.4.0
         version: 10.4.0
       yjs:
-        specifier: ^13.6.33
+        specifier: 13.6.33
         version: 13.6.33
     devDependencies:
       '@symphony/protocol':
@@ -414,13 +414,22 @@ importers:
       lib0:
         specifier: ^0.2.114
         version: 0.2.120
+      use-sync-external-store:
+        specifier: ^1.7.0
+        version: 1.7.0(react@19.3.1)
     devDependencies:
       '@symphony/client':
         specifier: workspace:*
         version: link:../client
+      '@symphony/protocol':
+        specifier: workspace:*
+        version: link:../protocol
       '@types/react':
         specifier: ^19.2.0
         version: 19.3.4
+      '@types/use-sync-external-store':
+        specifier: ^1.7.0
+        version: 1.7.0
       react:
         specifier: ^19.3.1
         version: 19.3.1
@@ -473,7 +482,7 @@ importers:
         specifier: ^8.23.4
         version: 8.23.4(bufferutil@4.3.0)
       yjs:
-        specifier: ^13.6.33
+        specifier: 13.6.33
         version: 13.6.33
       zod:
         specifier: ^4.6.7
@@ -1747,6 +1756,9 @@ packages:
 
   '@types/use-sync-external-store@0.0.6':
     resolution: {integrity: sha512-zFDAD+tlpf2r4asuHEj0XH6pY6i0g5NeAHPn+15wk3BV6JA69eERFXC1gyGThDkVa1zCyKr5jox1+2LbV/AMLg==}
+
+  '@types/use-sync-external-store@1.7.0':
+    resolution: {integrity: sha512-v8435kzWm3FuxyUa4r8o4sG6b0D+r+uOrzF5MXHxZKW4Haoo6txu/lq56Vio45e2i1nkmFPA+R7myWcmV7Z7Bg==}
 
   '@types/ws@8.18.2':
     resolution: {integrity: sha512-67MQl+fpWKVTT1NYdnmo3U4sc/xPo/zQBncVnI74qmQa0z/b+1g6iYqNmGCPbxO+zz2aklb08a0oHfegiVd0/w==}
@@ -4265,6 +4277,8 @@ snapshots:
       '@types/node': 20.19.43
 
   '@types/use-sync-external-store@0.0.6': {}
+
+  '@types/use-sync-external-store@1.7.0': {}
 
   '@types/ws@8.18.2':
     dependencies:

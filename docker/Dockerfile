@@ -17,6 +17,8 @@ COPY --from=build /src/out/app /app
 # A new volume takes this folder's owner. There is no VOLUME, since a cluster's servers write no file.
 COPY --from=build --chown=1000:1000 /src/out/data /data
 WORKDIR /app
+# glibc then gives freed buffers back to the system, and does not keep them for each thread.
+ENV MALLOC_MMAP_THRESHOLD_=1048576
 ENV NODE_ENV=production PATH=/app/bin:${PATH} SYMPHONY_HOST=0.0.0.0 SYMPHONY_DATA_DIR=/data
 # By number, so that an orchestrator can tell that it is not root.
 USER 1000:1000

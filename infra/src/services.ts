@@ -68,6 +68,8 @@ export function createSync(scope: Construct, wiring: Wiring, props: SymphonyProp
     environment: {
       // The balancer may not count open sockets, so a full server has to refuse for itself.
       SYMPHONY_MAX_CONNECTIONS: String(plan.sync.maxConnections),
+      // A Fargate container does not see its task's limit.
+      SYMPHONY_MAX_MEMORY: `${plan.sync.memoryMiB}MiB`,
       ...environment,
       SYMPHONY_INTERNAL_PORT: String(INTERNAL_PORT),
       SYMPHONY_REDIS_URL: stores.redis.url,

@@ -108,6 +108,7 @@ describe.each(NAMES)('%s', (name) => {
     const settings = pairs(Environment)
     expect(StopTimeout).toBeGreaterThan(Number(settings.SYMPHONY_DRAIN_SECONDS) + 15)
     expect(StopTimeout).toBeLessThanOrEqual(120)
+    expect(settings.SYMPHONY_MAX_MEMORY).toMatch(/^(1024|2048)MiB$/)
     expect(Ulimits[0].SoftLimit).toBeGreaterThan(2 * settings.SYMPHONY_MAX_CONNECTIONS)
   })
 

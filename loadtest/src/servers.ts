@@ -4,7 +4,7 @@ import { CloseCode } from '@symphony/protocol'
 import { LoadTestError } from './error.ts'
 import { inParallel } from './in-parallel.ts'
 import { type Plan, roomName, roomsOpenedBy } from './plan.ts'
-import { roomUrl } from './users/line.ts'
+import { roomUrl } from './users/connection.ts'
 import { readBack } from './users/read-back.ts'
 import { minter } from './users/tokens.ts'
 

@@ -15,10 +15,15 @@ export default [
   {
     ...publicLibrary,
     format: 'esm',
-    entry: { index: 'src/index.ts', internal: 'src/internal.ts', 'sqlite-worker': 'src/embedded/worker.ts' },
-    copy: ['src/cluster/redis/lua'],
+    entry: {
+      index: 'src/index.ts',
+      internal: 'src/internal.ts',
+      'document-worker': 'src/threads/worker.ts',
+      'sqlite-worker': 'src/storage/sqlite/worker.ts',
+    },
+    copy: ['src/storage/redis/lua'],
   },
-  // It shares the worker and the Lua files.
+  // It shares the workers and the Lua files.
   {
     ...library,
     format: 'cjs',

@@ -134,6 +134,22 @@ describe('the login', () => {
     }
   })
 
+  test('gives a cookie that is no token, here or on the sync servers', async () => {
+    const site = await loggedIn()
+    const [, cookie] = site.cookie.split('=')
+    const headers = { authorization: `Bearer ${cookie}` }
+    const answer = await fetch(`http://127.0.0.1:${sync.port}/api/rooms/a/json`, { headers })
+    expect({ status: answer.status, body: await answer.json() }).toMatchObject(problem(401, 'bad_token'))
+    expect(await site.logIn(cookie)).toMatchObject(problem(401, 'bad_token'))
+  })
+
+  test('holds for a token of 24 hours from a signer whose clock is ahead', async () => {
+    const iat = now() + 30
+    const exp = iat + 24 * 3600
+    const site = await loggedIn({}, { iat, exp })
+    expect((await site.ask('GET', '/api/session')).body).toMatchObject({ user: 'ops', expiresAt: exp * 1000 })
+  })
+
   test("holds on another process, until its token's secret is retired", async () => {
     const site = await open()
     await site.logIn(token({}, OLD_SECRET))
@@ -245,9 +261,9 @@ describe('the stream', () => {
   test('asks once an interval for everyone, and not at all for nobody', async () => {
     vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] })
     onTestFinished(() => void vi.useRealTimers())
-    const real = await sync.catalog.pulse()
+    const real = await sync.catalog.summary()
     const pulse = vi.fn(async () => real)
-    const site = await loggedIn({ catalog: { pulse } })
+    const site = await loggedIn({ catalog: { summary: pulse } })
     const timers = vi.getTimerCount()
     const streams = await Promise.all(Array.from({ length: 20 }, () => site.watch()))
     await vi.advanceTimersByTimeAsync(3000)
@@ -281,8 +297,8 @@ describe('the stream', () => {
     const hung = new Promise((resolve) => {
       release = resolve
     })
-    const pulse = vi.fn(() => hung.then(() => sync.catalog.pulse())).mockImplementationOnce(fail)
-    const site = await loggedIn({ catalog: { pulse, search: fail } })
+    const pulse = vi.fn(() => hung.then(() => sync.catalog.summary())).mockImplementationOnce(fail)
+    const site = await loggedIn({ catalog: { summary: pulse, search: fail } })
     const stream = await site.watch()
     await stream.has('down', 2)
     expect(pulse).toHaveBeenCalledTimes(2)
@@ -305,9 +321,9 @@ describe('the stream', () => {
   })
 
   test('cuts off a reader that stalls', async () => {
-    const small = await sync.catalog.pulse()
+    const small = await sync.catalog.summary()
     const pulse = vi.fn(async () => small)
-    const response = await (await loggedIn({ catalog: { pulse } })).raw('GET', '/api/stream')
+    const response = await (await loggedIn({ catalog: { summary: pulse } })).raw('GET', '/api/stream')
     // From then on only pulses are sent, so it is the one after the huge one that finds the reader behind.
     await expect.poll(() => String(response.read())).toContain('event: sync')
     pulse.mockClear().mockResolvedValue({ ...small, removed: ['x'.repeat(32 * 1024 * 1024)] })

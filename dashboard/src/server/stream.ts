@@ -65,7 +65,7 @@ export class Stream {
   async #ask(): Promise<void> {
     this.#askedAt = performance.now()
     try {
-      this.#publish(new Beat(await this.#catalog.pulse()))
+      this.#publish(new Beat(await this.#catalog.summary()))
     } catch (error) {
       this.#publish('down', error)
     }

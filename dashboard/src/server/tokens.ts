@@ -1,14 +1,16 @@
+// The dashboard's tokens: the login's cookie, and what it shows to the sync servers. The server's code checks them.
 import { createHmac, randomUUID } from 'node:crypto'
 import { type Claims, MAX_TOKEN_SECONDS } from '@symphony/protocol'
-import { createVerifier, Refusal } from '@symphony/server/internal'
-import { type JWTPayload, jwtVerify, SignJWT } from 'jose'
+import { createJwtReader, createVerifier, requireAdmin } from '@symphony/server/internal'
+import { type JWTPayload, SignJWT } from 'jose'
 
 const API_TOKEN_SECONDS = 300
 
 /** What is kept of an admin token: its user and its term, and an id for this login. */
 export type Login = Pick<Claims, 'sub' | 'iat' | 'exp'> & { jti: string }
 
-const nowSeconds = (): number => Date.now() / 1000
+const clock = { date: (): number => Date.now() }
+const nowSeconds = (): number => clock.date() / 1000
 
 /** With a key of its own, a cookie is no token for the sync servers, and a token is no cookie. */
 const cookieKey = (secret: string): Uint8Array => createHmac('sha256', secret).update('dashboard login').digest()
@@ -19,20 +21,24 @@ function sign(payload: JWTPayload, key: Uint8Array): Promise<string> {
 
 /** The cookie is signed from the token's own secret, so retiring that secret ends both. @throws Refusal */
 export async function exchange(token: string, secrets: readonly string[]): Promise<{ login: Login; cookie: string }> {
-  const { claims, secret } = await createVerifier(secrets, { date: Date.now })(token)
-  const { sub, iat, exp, admin } = claims
-  if (!admin) throw new Refusal('forbidden', 'this needs an admin token')
+  const { claims, secret } = await createVerifier(secrets, clock)(token)
+  requireAdmin(claims)
+  const { sub, iat, exp } = claims
   // A signer's clock may be ahead, and a revocation from now on must still cover this login.
   const login = { sub, iat: Math.min(iat, Math.floor(nowSeconds())), exp, jti: randomUUID() }
   return { login, cookie: await sign(login, cookieKey(secret)) }
 }
 
-export async function readCookie(cookie: string, secrets: readonly string[]): Promise<Login | null> {
-  for (const secret of secrets) {
-    const verified = await jwtVerify<Login>(cookie, cookieKey(secret), { algorithms: ['HS256'] }).catch(() => null)
-    if (verified) return verified.payload
-  }
-  return null
+/**
+ * Gives the login in a cookie, or null if the cookie is not valid. A token's limit of 24 hours does not apply, since
+ * {@link exchange} may have moved `iat` back.
+ */
+export function readCookie(cookie: string, secrets: readonly string[]): Promise<Login | null> {
+  const readJwt = createJwtReader(secrets.map(cookieKey), clock)
+  return readJwt(cookie).then(
+    ({ payload }) => payload as Login,
+    () => null,
+  )
 }
 
 /** For the sync servers. It has the login's user and `iat`, so whatever revokes the one revokes the other. */

@@ -1,4 +1,4 @@
-import { CHANGED_MS, type Pulse } from '@symphony/server/internal'
+import { CHANGED_MS, type Summary } from '@symphony/server/internal'
 import type { Response } from 'express'
 import type { Visitor } from './session.ts'
 
@@ -13,10 +13,10 @@ export function frame(event: 'pulse' | 'down' | 'sync' | 'expired', data: object
 
 /** A pulse, encoded once for everyone. Its id is its time, so a stream resumes on any dashboard process. */
 export class Beat {
-  readonly pulse: Pulse
+  readonly pulse: Summary
   readonly text: string
 
-  constructor(pulse: Pulse) {
+  constructor(pulse: Summary) {
     this.pulse = pulse
     this.text = frame('pulse', pulse, pulse.at)
   }

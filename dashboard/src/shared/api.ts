@@ -1,7 +1,7 @@
 // What the dashboard's server and its pages say to each other. Routes are under `/dashboard/api/`.
 import type { CatalogRoom, CatalogView } from '@symphony/server/internal'
 
-export type { CatalogRoom, Pulse, RoomSearch, RoomView, ServerView, Span, Totals } from '@symphony/server/internal'
+export type { CatalogRoom, RoomSearch, RoomView, ServerView, Span, Summary, Totals } from '@symphony/server/internal'
 
 /** `GET session`; `POST session` with `{ token }` logs in, and `DELETE session` out. Without a login, GET is 401. */
 export interface SessionInfo {

@@ -1,159 +1,112 @@
 import {
+  AWARENESS,
+  affinityKey,
   CloseCode,
-  encodeClientMessage,
-  OPEN_TIMEOUT_MS,
-  retryWithinMs,
+  decodeServerMessage,
+  LARGEST_MESSAGE_BYTES,
+  MalformedError,
   type ServerMessage,
-  SILENCE_MS,
-  STABLE_AFTER_MS,
-  TRIES_WITH_AFFINITY,
+  SUBPROTOCOL,
 } from '@symphony/protocol'
-import type { Context } from './context.ts'
-import { Line, type LineListener, type Loss, roomUrl } from './line.ts'
+import { WebSocket } from 'ws'
 
-export interface Address {
-  server: string
-  room: string
-  /** The token's user. */
-  user: string
-  clientId: number
+const CLOSE_TIMEOUT_MS = 2000
+
+/** Why a connection ended. */
+export interface Loss {
+  /** Such as `ECONNRESET`, `http_503` or `close_1013`. */
+  kind: string
+  code?: number
+  reason?: string
 }
 
-/** What is said on a connection's lines. */
-export interface Conversation {
+export interface ConnectionListener {
+  /** If not, presence is passed over unread. */
   readonly readsPresence: boolean
-  /** Hello has been sent on a new line. */
-  started(): void
-  received(message: ServerMessage, nowMs: number): void
-  ended(): void
+  opened(): void
+  /** Any message came, or a part of one. */
+  heard(): void
+  received(message: ServerMessage): void
+  lost(loss: Loss): void
 }
 
-/** Whether a close code tells the client to stop. */
-const isFinal = (code = 0): boolean => code >= 4400 && code < 4500
+export function roomUrl(server: string, room: string, affinity: boolean): string {
+  return `${server}/rooms/${encodeURIComponent(room)}${affinity ? `?shard=${affinityKey(room)}` : ''}`
+}
 
-/** Keeps a line to a room open and its token fresh, as the SDK does. */
-export class Connection implements LineListener {
-  readonly readsPresence: boolean
-  /** When the current line brought the room's state; Infinity until it has. */
-  liveSinceMs: number = Number.POSITIVE_INFINITY
-  isClosed = false
-  readonly #context: Context
-  readonly #address: Address
-  readonly #conversation: Conversation
-  #line: Line | null = null
-  #isOpen = false
-  #heardMs = 0
-  /** Lines lost since one lasted. */
-  #retries = 0
-  /** Lines lost since one synced. */
-  #failures = 0
-  #generation: number | null = null
-  #token: string | null = null
-  #renewMs = 0
+function lossOf({ code, message }: NodeJS.ErrnoException): Loss {
+  const status = /^Unexpected server response: (\d+)/.exec(message)?.[1]
+  return { kind: status ? `http_${status}` : (code ?? 'bad_handshake'), reason: message }
+}
 
-  constructor(context: Context, address: Address, conversation: Conversation) {
-    this.#context = context
-    this.#address = address
-    this.#conversation = conversation
-    this.readsPresence = conversation.readsPresence
-  }
+/** One `symphony.v1` connection. Once it is lost, cut or closed, its listener hears no more. */
+export class Connection {
+  readonly #socket: WebSocket
+  #listener: ConnectionListener | null
+  #parts: Uint8Array[] = []
+  #partBytes = 0
 
-  get isLive(): boolean {
-    return this.liveSinceMs !== Number.POSITIVE_INFINITY
-  }
-
-  async open(): Promise<void> {
-    const { now, plan } = this.#context
-    if (now() >= this.#renewMs) await this.#mint()
-    if (this.isClosed) return
-    const { server, room } = this.#address
-    this.#heardMs = now()
-    this.#line = new Line(roomUrl(server, room, plan.affinity && this.#failures < TRIES_WITH_AFFINITY), this)
+  constructor(url: string, listener: ConnectionListener) {
+    this.#listener = listener
+    this.#socket = new WebSocket(url, SUBPROTOCOL, { perMessageDeflate: false, maxPayload: LARGEST_MESSAGE_BYTES })
+      .on('open', () => this.#listener?.opened())
+      .on('message', (bytes: Buffer) => this.#receive(bytes))
+      .on('error', (error) => this.#lose(lossOf(error)))
+      .on('close', (code, reason) => this.#lose({ kind: `close_${code}`, code, reason: reason.toString() }))
   }
 
   send(message: Uint8Array): void {
-    this.#line?.send(message)
+    this.#socket.send(message)
   }
 
-  /** Called about once a second, in place of timers of its own. */
-  maintain(nowMs: number): void {
-    if (!this.#line) return
-    if (nowMs - this.#heardMs > (this.#isOpen ? SILENCE_MS : OPEN_TIMEOUT_MS)) {
-      this.lost({ kind: this.#isOpen ? 'silence' : 'open_timeout' })
-    } else if (this.isLive && this.#token !== null && nowMs >= this.#renewMs) void this.#renew()
+  /** Ends it without a word, as a failing network does. */
+  cut(): void {
+    this.#listener = null
+    this.#socket.terminate()
   }
 
-  /** Cuts the line on purpose, and comes back. */
-  drop(): void {
-    if (this.#line) this.#retry()
+  /** Resolves once the server has read all that was sent, or has had its time to. */
+  close(): Promise<void> {
+    this.#listener = null
+    return new Promise((resolve) => {
+      const timer = setTimeout(() => this.#socket.terminate(), CLOSE_TIMEOUT_MS)
+      this.#socket.once('close', () => {
+        clearTimeout(timer)
+        resolve()
+      })
+      this.#socket.close(CloseCode.normal)
+    })
   }
 
-  async close(): Promise<void> {
-    const line = this.#line
-    this.isClosed = true
-    this.#forgetLine()
-    await line?.close()
-  }
-
-  // LineListener
-
-  opened(): void {
-    this.#isOpen = true
-    this.heard()
-    const { clientId } = this.#address
-    this.send(
-      encodeClientMessage({ type: 'hello', token: this.#token, clientId, generation: this.#generation, initial: null }),
-    )
-    this.#conversation.started()
-  }
-
-  heard(): void {
-    this.#heardMs = this.#context.now()
-  }
-
-  received(message: ServerMessage): void {
-    if (message.type === 'welcome') this.#generation = message.generation
-    if (message.type === 'step2' && !this.isLive) {
-      this.liveSinceMs = this.#heardMs
-      this.#failures = 0
+  #receive(bytes: Uint8Array): void {
+    const listener = this.#listener
+    if (!listener) return
+    listener.heard()
+    if (bytes[0] === AWARENESS && !listener.readsPresence) return
+    try {
+      const message = decodeServerMessage(bytes)
+      if (message.type === 'part') this.#addPart(message)
+      else listener.received(message)
+    } catch (error) {
+      if (!(error instanceof MalformedError)) throw error
+      this.#lose({ kind: 'bad_message', code: CloseCode.malformed, reason: error.message })
     }
-    this.#conversation.received(message, this.#heardMs)
   }
 
-  lost({ kind, code }: Loss): void {
-    const { meter } = this.#context
-    meter.error(kind)
-    if (this.isLive) meter.counts.dropped++
-    if (code === CloseCode.tokenExpired) this.#renewMs = 0
-    this.isClosed = isFinal(code)
-    this.#retry(code)
+  #addPart({ bytes, last }: { bytes: Uint8Array; last: boolean }): void {
+    this.#parts.push(bytes)
+    this.#partBytes += bytes.length
+    if (this.#partBytes > LARGEST_MESSAGE_BYTES) throw new MalformedError('a message has no end')
+    if (!last) return
+    const whole = Buffer.concat(this.#parts)
+    this.#parts = []
+    this.#partBytes = 0
+    this.#receive(whole)
   }
 
-  #retry(code?: number): void {
-    const { now, scheduler } = this.#context
-    if (!this.isLive) this.#failures++
-    else if (now() - this.liveSinceMs >= STABLE_AFTER_MS) this.#retries = 0
-    this.#line?.cut()
-    this.#forgetLine()
-    if (this.isClosed) return
-    scheduler.at(now() + Math.random() * retryWithinMs(this.#retries++, code), () => void this.open())
-  }
-
-  #forgetLine(): void {
-    this.#line = null
-    this.#isOpen = false
-    this.liveSinceMs = Number.POSITIVE_INFINITY
-    this.#conversation.ended()
-  }
-
-  async #mint(): Promise<void> {
-    const { now, plan, mint } = this.#context
-    this.#renewMs = now() + (plan.tokenSeconds * 1000) / 2
-    this.#token = await mint(this.#address.user)
-  }
-
-  async #renew(): Promise<void> {
-    await this.#mint()
-    if (this.#isOpen && this.#token !== null) this.send(encodeClientMessage({ type: 'token', token: this.#token }))
+  #lose(loss: Loss): void {
+    const listener = this.#listener
+    this.cut()
+    listener?.lost(loss)
   }
 }

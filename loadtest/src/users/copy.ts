@@ -2,7 +2,7 @@ import { MalformedError } from '@symphony/protocol'
 import { addToDigest } from './wire.ts'
 
 /** Past this, a user stays behind, and the check says so. */
-const MAX_PARKED_EDITS = 4096
+const MAX_PENDING_EDITS = 4096
 
 /** Stands in for a document: how many of each seat's edits it holds, and a digest of their content. */
 export interface Content {
@@ -14,7 +14,7 @@ export interface Content {
 export class Copy implements Content {
   readonly counts: Uint32Array
   digest = 0
-  #parked: Map<number, number> | undefined
+  #pending: Map<number, number> | undefined
 
   constructor(seats: number) {
     this.counts = new Uint32Array(seats)
@@ -28,13 +28,13 @@ export class Copy implements Content {
     if (edit < count) return false
     let key = edit * counts.length + seat
     if (edit > count) {
-      this.#parked ??= new Map()
-      if (this.#parked.has(key) || this.#parked.size >= MAX_PARKED_EDITS) return false
-      this.#parked.set(key, stamp)
+      this.#pending ??= new Map()
+      if (this.#pending.has(key) || this.#pending.size >= MAX_PENDING_EDITS) return false
+      this.#pending.set(key, stamp)
       return true
     }
-    for (let next: number | undefined = stamp; next !== undefined; next = this.#parked?.get(key)) {
-      this.#parked?.delete(key)
+    for (let next: number | undefined = stamp; next !== undefined; next = this.#pending?.get(key)) {
+      this.#pending?.delete(key)
       this.digest = addToDigest(this.digest, next)
       counts[seat] = (counts[seat] as number) + 1
       key += counts.length

@@ -24,7 +24,7 @@ export class Population {
     for (const { slot, seats } of slots) this.#open(slot, 0, seats)
     scheduler.every(MAINTAIN_MS, MAINTAIN_MS / 2, () => {
       const nowMs = now()
-      for (const user of this.#users()) user.connection.maintain(nowMs)
+      for (const user of this.#users()) user.connectionManager.maintain(nowMs)
       return true
     })
     if (plan.scenario !== 'storm' || isBystander) return
@@ -35,7 +35,7 @@ export class Population {
 
   get connected(): number {
     let count = 0
-    for (const user of this.#users()) if (user.connection.isLive) count++
+    for (const user of this.#users()) if (user.connectionManager.isLive) count++
     return count
   }
 

@@ -1,7 +1,7 @@
 import { encodeClientMessage, MalformedError, OPEN_TIMEOUT_MS } from '@symphony/protocol'
 import * as Y from 'yjs'
+import { Connection, type Loss } from './connection.ts'
 import type { Content } from './copy.ts'
-import { Line, type Loss } from './line.ts'
 import { addToDigest, clientIdOf, readStamp, STAMP_LENGTH, TEXT_NAME } from './wire.ts'
 
 function contentOf(doc: Y.Doc, seats: number): Content {
@@ -12,7 +12,7 @@ function contentOf(doc: Y.Doc, seats: number): Content {
   return { counts: Uint32Array.from({ length: seats }, countOf), digest }
 }
 
-/** What a newcomer with a real Y.Doc finds in a room, or why it could not look. */
+/** What a new client with a real Y.Doc finds in a room, or why it could not look. */
 export function readBack(url: string, token: string | null, seats: number): Promise<Content | Loss> {
   return new Promise((resolve) => {
     const doc = new Y.Doc()
@@ -22,15 +22,15 @@ export function readBack(url: string, token: string | null, seats: number): Prom
       resolve(outcome)
     }
     const timer = setTimeout(() => {
-      line.cut()
+      connection.cut()
       finish({ kind: 'timeout', reason: `no answer in ${OPEN_TIMEOUT_MS / 1000} s` })
     }, OPEN_TIMEOUT_MS)
-    const line: Line = new Line(url, {
+    const connection: Connection = new Connection(url, {
       readsPresence: false,
       opened() {
         const clientId = clientIdOf(seats)
-        line.send(encodeClientMessage({ type: 'hello', token, clientId, generation: null, initial: null }))
-        line.send(encodeClientMessage({ type: 'step1', stateVector: Y.encodeStateVector(doc) }))
+        connection.send(encodeClientMessage({ type: 'hello', token, clientId, generation: null, initial: null }))
+        connection.send(encodeClientMessage({ type: 'step1', stateVector: Y.encodeStateVector(doc) }))
       },
       heard() {},
       received(message) {
@@ -42,7 +42,7 @@ export function readBack(url: string, token: string | null, seats: number): Prom
         }
         if (message.type === 'update') return
         finish(contentOf(doc, seats))
-        void line.close()
+        void connection.close()
       },
       lost: finish,
     })

@@ -1,6 +1,6 @@
 import { endMs, joinMs, leaveMs, roomName, seatsIn, serverFor } from '../plan.ts'
+import { roomUrl } from './connection.ts'
 import type { Context } from './context.ts'
-import { roomUrl } from './line.ts'
 import { User } from './user.ts'
 
 /** Reading all of a crowd's presence for each of its users would cost far more than sending it does. */
@@ -38,7 +38,7 @@ export class Room {
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.users.map((user) => user.connection.close()))
+    await Promise.all(this.users.map((user) => user.connectionManager.close()))
   }
 
   #start(user: User, fromMs: number, untilMs: number): void {
@@ -47,7 +47,7 @@ export class Room {
       if (perSecond === 0) return
       const everyMs = 1000 / perSecond
       scheduler.every(everyMs, fromMs + Math.random() * everyMs, (dueMs) => {
-        if (dueMs >= untilMs || user.connection.isClosed) return false
+        if (dueMs >= untilMs || user.connectionManager.isClosed) return false
         action(dueMs)
         return true
       })

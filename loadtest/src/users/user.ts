@@ -1,5 +1,5 @@
 import { encodeClientMessage, MalformedError, type ServerMessage } from '@symphony/protocol'
-import { Connection, type Conversation } from './connection.ts'
+import { ConnectionManager, type Session } from './connection-manager.ts'
 import type { Context } from './context.ts'
 import { Copy } from './copy.ts'
 import {
@@ -24,18 +24,18 @@ export interface Place {
 }
 
 /** A virtual user. It goes on editing while it is offline, and sends again whatever was not reported saved. */
-export class User implements Conversation {
+export class User implements Session {
   readonly seat: number
   readonly readsPresence: boolean
   readonly copy: Copy
-  readonly connection: Connection
+  readonly connectionManager: ConnectionManager
   /** How many of its edits the server has reported saved. */
   saved = 0
   hasJoined = false
   readonly #context: Context
   /** The stamps of the edits after those. */
   readonly #unsaved: number[] = []
-  /** How many edits there were when this line's step 2, its first counted message, was sent; null until then. */
+  /** How many edits there were when this connection's step 2, its first counted message, was sent; null until then. */
   #editsAtSync: number | null = null
   #presenceClock = 0
   #joinDueMs = 0
@@ -47,7 +47,7 @@ export class User implements Conversation {
     this.seat = seat
     this.readsPresence = readsPresence
     this.copy = new Copy(seats)
-    this.connection = new Connection(context, { server, room, user, clientId: clientIdOf(seat) }, this)
+    this.connectionManager = new ConnectionManager(context, { server, room, user, clientId: clientIdOf(seat) }, this)
   }
 
   get unsaved(): number {
@@ -56,12 +56,12 @@ export class User implements Conversation {
 
   /** Whether there is nothing more to wait for. */
   get isSettled(): boolean {
-    return this.connection.isClosed || (this.connection.isLive && this.unsaved === 0)
+    return this.connectionManager.isClosed || (this.connectionManager.isLive && this.unsaved === 0)
   }
 
   join(dueMs: number): void {
     this.#joinDueMs = dueMs
-    void this.connection.open()
+    void this.connectionManager.open()
   }
 
   edit(dueMs: number): void {
@@ -71,26 +71,26 @@ export class User implements Conversation {
     this.copy.add(this.seat, edit, stamp)
     this.#unsaved.push(stamp)
     this.#context.meter.counts.edits++
-    if (isOnline) this.connection.send(editMessage('update', this.seat, edit, [stamp]))
+    if (isOnline) this.connectionManager.send(editMessage('update', this.seat, edit, [stamp]))
   }
 
   move(dueMs: number): void {
-    if (!this.connection.isLive) return
+    if (!this.connectionManager.isLive) return
     this.#context.meter.counts.presence++
-    this.connection.send(presenceMessage(this.seat, ++this.#presenceClock, stampOf(dueMs)))
+    this.connectionManager.send(presenceMessage(this.seat, ++this.#presenceClock, stampOf(dueMs)))
   }
 
   dropInStorm(dueMs: number): void {
     this.#stormMs = dueMs
     this.#context.meter.counts.stormDropped++
-    this.connection.drop()
+    this.connectionManager.drop()
   }
 
-  // Conversation
+  // Session
 
   started(): void {
-    this.connection.send(encodeClientMessage({ type: 'step1', stateVector: stateVectorOf(this.copy.counts) }))
-    this.connection.send(presenceMessage(this.seat, ++this.#presenceClock, UNTIMED))
+    this.connectionManager.send(encodeClientMessage({ type: 'step1', stateVector: stateVectorOf(this.copy.counts) }))
+    this.connectionManager.send(presenceMessage(this.seat, ++this.#presenceClock, UNTIMED))
   }
 
   received(message: ServerMessage, nowMs: number): void {
@@ -125,7 +125,7 @@ export class User implements Conversation {
   #sendUnsaved(): void {
     if (this.#editsAtSync !== null) return
     this.#editsAtSync = this.saved + this.unsaved
-    this.connection.send(editMessage('step2', this.seat, this.saved, this.#unsaved))
+    this.connectionManager.send(editMessage('step2', this.seat, this.saved, this.#unsaved))
   }
 
   #synced(): void {
@@ -157,10 +157,10 @@ export class User implements Conversation {
     if (seat !== this.seat) this.#time('presence', stamp)
   }
 
-  /** What was due before this line synced waited for the join, which has a figure of its own. */
+  /** What was due before this connection synced waited for the join, which has a figure of its own. */
   #time(measure: 'edit' | 'presence' | 'saved', stamp: number): void {
     if (stamp === UNTIMED) return
     const dueMs = dueMsOf(stamp, this.#nowMs)
-    if (dueMs >= this.connection.liveSinceMs) this.#context.meter.time(measure, this.#nowMs - dueMs)
+    if (dueMs >= this.connectionManager.liveSinceMs) this.#context.meter.time(measure, this.#nowMs - dueMs)
   }
 }

@@ -52,6 +52,8 @@ describe('the start stops with one line', () => {
 test('serve logs only JSON, and has no whiteboard unless asked', async () => {
   const server = await testServer()
   expect(await statusOf(`${server.httpUrl}/`)).toBe(404)
+  // From 32 writers on, a document applies its updates in another way.
+  for (let writer = 0; writer < 40; writer++) await appendText(server, 'room', 'a')
   await server.stop()
   const lines = server.output().trim().split('\n')
   for (const line of lines) expect(JSON.parse(line)).toMatchObject({ level: 'info', msg: expect.any(String) })

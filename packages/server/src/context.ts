@@ -1,39 +1,88 @@
 import { EventEmitter } from 'node:events'
-import pLimit, { type LimitFunction } from 'p-limit'
-import type { ServerEvents } from './events.ts'
-import type { Limits, Timings } from './limits.ts'
-import type { Clock, Stores } from './ports.ts'
-import { Ticker } from './room/ticker.ts'
+import pLimit from 'p-limit'
+import { WorkScheduler } from './document/workers/scheduler.ts'
+import type { Platform } from './document/workers/threads.ts'
+import { type Limits, MiB, type Timings } from './limits.ts'
+import { Memory } from './memory.ts'
+import type { Stores } from './storage/interfaces.ts'
+import type { Clock } from './support/clock.ts'
+import type { Refusal } from './support/errors.ts'
 
-/** Each holds an encoded document in memory while it waits for the store. */
-const CHECKPOINTS_AT_ONCE = 16
+/** Each keeps an encoded document in memory while it waits for the store. */
+const WRITES_AT_ONCE = 16
+/** A write of more than a MiB is copied several times on its way, so there is one at once for this much memory. */
+const BUDGET_PER_LARGE_WRITE = 512 * MiB
 
-/** What all of one server's rooms share. */
+export type LoadSource = 'peer' | 'store'
+
+export interface RoomFacts {
+  room: string
+  generation: number
+  sizeBytes: number
+  /** Milliseconds since 1970. */
+  createdAt: number
+  updatedAt: number
+}
+
+/** What room logic reports. Logs, metrics and the like listen; none of them can hold up an edit. */
+export type ServerEvents = EventEmitter<{
+  loaded: [room: string, source: LoadSource, tookMs: number]
+  unloaded: [room: string]
+  /** A client of this server changed the room. */
+  edited: [room: string]
+  /** A batch of edits is stored, this long after its first one arrived. */
+  saved: [tookMs: number]
+  checkpointed: [facts: RoomFacts]
+  /** This server deleted the room. `generation` is the one that it gets if it is created again. */
+  deleted: [room: string, generation: number]
+  /** A request met the tombstone of an earlier deletion, which may have been cut short. */
+  foundDeleted: [room: string, generation: number]
+  checkpointFailed: [room: string]
+  caughtUp: [how: 'read' | 'reconcile']
+  /** A document has reached 80% of a limit. `fullness` is the share. */
+  nearlyFull: [room: string, fullness: number]
+  /** So many updates that waited for a missing one were dropped, to make way for newer ones. */
+  pendingDropped: [room: string, count: number]
+  documentBuilt: []
+  /** A live document was dropped to free its memory. */
+  documentDropped: []
+  workerDied: [reason: string]
+  refused: [room: string, refusal: Refusal]
+  disconnected: [closeCode: number]
+  /** Something failed that no client is to blame for. */
+  failed: [room: string | null, error: unknown]
+}>
+
+/** What all parts of one server share. */
 export interface Context extends Stores {
   clock: Clock
   limits: Limits
   timings: Timings
   events: ServerEvents
-  ticker: Ticker
-  checkpointSlot: LimitFunction
-  /** How many connections are resting because they used more than their share of the processor. */
-  resting: number
-  /** Set once the server has let go of its rooms. Background work that is still trying gives up. */
-  isStopped: boolean
+  memory: Memory
+  work: WorkScheduler
+  /** Runs work that encodes and writes a snapshot of about this size, when its turn has come. */
+  writeSlot<Result>(sizeBytes: number, write: () => Promise<Result>): Promise<Result>
+  /** A server that drains takes no new clients. Once it has stopped, background work that still retries gives up. */
+  phase: 'running' | 'draining' | 'stopped'
 }
 
-export function createContext(stores: Stores, clock: Clock, limits: Limits, timings: Timings): Context {
+export function createContext(
+  stores: Stores,
+  platform: Platform,
+  clock: Clock,
+  limits: Limits,
+  timings: Timings,
+): Context {
   const events: ServerEvents = new EventEmitter()
-  const ticker = new Ticker(clock)
-  return {
-    ...stores,
-    clock,
-    limits,
-    timings,
-    events,
-    ticker,
-    checkpointSlot: pLimit(CHECKPOINTS_AT_ONCE),
-    resting: 0,
-    isStopped: false,
-  }
+  const memory = new Memory(limits)
+  const work = new WorkScheduler(platform, memory, clock, {
+    built: () => events.emit('documentBuilt'),
+    evicted: () => events.emit('documentDropped'),
+    workerDied: (reason) => events.emit('workerDied', reason),
+  })
+  const small = pLimit(WRITES_AT_ONCE)
+  const large = pLimit(Math.min(WRITES_AT_ONCE, Math.ceil(memory.budgetBytes / BUDGET_PER_LARGE_WRITE)))
+  const writeSlot: Context['writeSlot'] = (sizeBytes, write) => (sizeBytes > MiB ? large : small)(write)
+  return { ...stores, clock, limits, timings, events, memory, work, writeSlot, phase: 'running' }
 }

@@ -1,5 +1,6 @@
 // What only the workspace needs goes in internal.ts.
-export { StartError } from './errors.ts'
+
 export type { Limits } from './limits.ts'
 export type { ClusterOptions, ServerOptions } from './options.ts'
 export { type SymphonyServer, startServer } from './server.ts'
+export { StartError } from './support/errors.ts'

@@ -1,11 +1,19 @@
 // For the dashboard and the command, which ship with this very version. The server's tarball does not export it.
 export { checkLoopback } from './access/loopback.ts'
-export { createVerifier } from './access/verifier.ts'
+export { createJwtReader, createVerifier, requireAdmin } from './access/verifier.ts'
 export { openCatalogView } from './catalog/open-view.ts'
-export { CHANGED_MS } from './catalog/periods.ts'
-export type { CatalogView, Pulse, RoomSearch, RoomView, ServerView, Span, Totals } from './catalog/view.ts'
-export { Refusal } from './errors.ts'
 export { createPublicServer, listen, shut } from './http/listen.ts'
 export { PROBLEM_TYPE, sendProblem } from './http/problem.ts'
 export { DEFAULT_LIMITS } from './limits.ts'
-export type { CatalogRoom } from './records.ts'
+export { CHANGED_MS } from './storage/catalog/periods.ts'
+export type {
+  CatalogRoom,
+  CatalogView,
+  RoomSearch,
+  RoomView,
+  ServerView,
+  Span,
+  Summary,
+  Totals,
+} from './storage/catalog/view.ts'
+export { Refusal } from './support/errors.ts'

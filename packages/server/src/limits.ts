@@ -1,6 +1,10 @@
+import { totalmem } from 'node:os'
+
 /** What an operator may set. Past one, the refusal names it. */
 export interface Limits {
-  /** The last snapshot and the updates since, measured anew at the limit. */
+  /** The process's resident memory. Unless set, the container's limit, else half of the machine's memory. */
+  memoryBytes: number
+  /** A document's encoded size after an edit. */
   documentBytes: number
   /** One message. Unless set, twice `documentBytes`. */
   messageBytes: number
@@ -10,6 +14,8 @@ export interface Limits {
   nesting: number
   roomConnections: number
   serverConnections: number
+  /** One user's, on this server. Unless set, a tenth of `serverConnections`. */
+  userConnections: number
   /** Unsent output to one connection, beyond its first sync and one large message. */
   unsentBytes: number
   /** From one connection. */
@@ -19,13 +25,24 @@ export interface Limits {
 export const KiB = 1024
 export const MiB: number = 1024 * KiB
 
+/** An edit or a message is large past this. A large one is not copied, and is read in a worker. */
+export const LARGE_BYTES: number = 64 * KiB
+
+function defaultMemory(): number {
+  // A container with no limit reports none, or more than the machine has.
+  const limit = process.constrainedMemory()
+  return limit && limit < totalmem() ? limit : Math.floor(totalmem() / 2)
+}
+
 export const DEFAULT_LIMITS: Readonly<Limits> = {
+  memoryBytes: defaultMemory(),
   documentBytes: 16 * MiB,
   messageBytes: 32 * MiB,
   presenceBytes: 64 * KiB,
   nesting: 256,
   roomConnections: 5000,
   serverConnections: 50_000,
+  userConnections: 5000,
   unsentBytes: 8 * MiB,
   eventsPerSecond: 100,
 }
@@ -73,7 +90,16 @@ export function withDefaults<Settings extends Record<keyof Settings, number>>(
   return { ...defaults, ...Object.fromEntries(set) }
 }
 
+const MIN_MEMORY_BYTES = 256 * MiB
+
 export function resolveLimits(given: Partial<Limits> = {}): Limits {
   const limits = withDefaults<Limits>(DEFAULT_LIMITS, given)
-  return { ...limits, messageBytes: given.messageBytes ?? 2 * limits.documentBytes }
+  if ((given.memoryBytes ?? MIN_MEMORY_BYTES) < MIN_MEMORY_BYTES) {
+    throw new RangeError(`memoryBytes must be at least ${MIN_MEMORY_BYTES}`)
+  }
+  return {
+    ...limits,
+    messageBytes: given.messageBytes ?? 2 * limits.documentBytes,
+    userConnections: given.userConnections ?? Math.ceil(limits.serverConnections / 10),
+  }
 }

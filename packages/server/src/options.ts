@@ -1,9 +1,9 @@
 import { MIN_SECRET_LENGTH, secretList } from '@symphony/protocol'
 import type { RequestHandler } from 'express'
 import { type Logger, pino } from 'pino'
-import type { AuthMode } from './access/gate.ts'
-import { messageOf, StartError } from './errors.ts'
+import type { AuthMode } from './access/authorizer.ts'
 import { DEFAULT_TIMINGS, type Limits, resolveLimits, type Timings, withDefaults } from './limits.ts'
+import { messageOf, StartError } from './support/errors.ts'
 
 /** The AWS region, credentials and endpoints come from the AWS SDK's own settings. */
 export interface ClusterOptions {
@@ -51,19 +51,13 @@ export interface ServerOptions {
   mount?: RequestHandler
 }
 
+type Defaulted = 'host' | 'port' | 'internalPort' | 'auth' | 'dataDir' | 'drainSeconds' | 'logger'
+
 /** The options, checked and with their defaults. */
-export interface Config
-  extends Pick<ServerOptions, 'advertiseHost' | 'cloudwatchNamespace' | 'cluster' | 'mount' | 'webhook'> {
-  host: string
-  port: number
-  internalPort: number
-  auth: AuthMode
+export interface Config extends Omit<ServerOptions, Defaulted | 'secret'>, Required<Pick<ServerOptions, Defaulted>> {
   secrets: readonly string[]
-  dataDir: string
-  drainSeconds: number
   limits: Limits
   timings: Timings
-  logger: Logger
 }
 
 function secretsOf(secret: ServerOptions['secret'] = []): readonly string[] {
@@ -87,16 +81,14 @@ function checkCluster(cluster: ClusterOptions, secrets: readonly string[]): void
 /** @throws StartError */
 export function configFrom(options: ServerOptions): Config {
   const { host = '127.0.0.1', port = 4400, internalPort = 0, dataDir = '.symphony', drainSeconds = 25 } = options
-  const { auth = 'on', advertiseHost, cluster, mount, webhook, logger = pino({ enabled: false }) } = options
+  const { auth = 'on', secret, logger = pino({ enabled: false }), ...rest } = options
   try {
-    const secrets = secretsOf(options.secret)
-    if (cluster) checkCluster(cluster, secrets)
+    const secrets = secretsOf(secret)
+    if (options.cluster) checkCluster(options.cluster, secrets)
     checkAuth(auth, secrets)
     const limits = resolveLimits(options.limits)
     const timings = withDefaults<Timings>(DEFAULT_TIMINGS, options.timings)
-    const addresses = { host, port, internalPort, advertiseHost }
-    const reporting = { logger, webhook, cloudwatchNamespace: options.cloudwatchNamespace }
-    return { ...addresses, ...reporting, auth, secrets, dataDir, cluster, drainSeconds, limits, timings, mount }
+    return { ...rest, host, port, internalPort, auth, secrets, dataDir, drainSeconds, limits, timings, logger }
   } catch (cause) {
     throw new StartError(messageOf(cause), { cause })
   }

@@ -1,28 +1,30 @@
 import { randomUUID } from 'node:crypto'
 import { createServer } from 'node:http'
 import type { Socket } from 'node:net'
-import { createGate } from './access/gate.ts'
-import { createApi } from './api/router.ts'
-import type { Backend } from './backend.ts'
+import { createAuthorizer } from './access/authorizer.ts'
 import { startCatalogFeed } from './catalog/feed.ts'
-import type { CatalogView } from './catalog/view.ts'
-import { systemClock } from './clock.ts'
-import { logEmbeddedMetrics } from './cloudwatch.ts'
+import type { HandOver, Membership } from './cluster/membership.ts'
 import { createContext } from './context.ts'
-import { openEmbedded } from './embedded/backend.ts'
-import { createApp } from './http/app.ts'
-import { createInternalApp } from './http/internal.ts'
+import { checkWebhook } from './events/webhooks/sender.ts'
+import { startWebhooks } from './events/webhooks/webhooks.ts'
+import { createApi } from './http/api/router.ts'
+import { createApp, createInternalApp } from './http/app.ts'
 import { authority, createPublicServer, listen, shut } from './http/listen.ts'
-import { logEvents } from './logging.ts'
-import { createMetrics } from './metrics.ts'
+import { logEmbeddedMetrics } from './observability/cloudwatch.ts'
+import { logEvents } from './observability/logging.ts'
+import { createMetrics } from './observability/metrics.ts'
 import { type Config, configFrom, type ServerOptions } from './options.ts'
-import { forwardedPolls, pollingRoutes } from './polling/routes.ts'
-import { PollingServer } from './polling/server.ts'
-import { Hub } from './room/hub.ts'
-import { SocketServer } from './socket/upgrade.ts'
-import { Strangers } from './transport/strangers.ts'
-import { checkWebhook } from './webhooks/target.ts'
-import { startWebhooks } from './webhooks/webhooks.ts'
+import { Registry } from './room/registry.ts'
+import { SessionManager } from './session/session-manager.ts'
+import type { CatalogView } from './storage/catalog/view.ts'
+import type { Backend } from './storage/records.ts'
+import { openEmbedded } from './storage/sqlite/backend.ts'
+import { systemClock } from './support/clock.ts'
+import { nodePlatform } from './threads/platform.ts'
+import { forwardedPolls, pollingRoutes } from './transport/polling/routes.ts'
+import { PollingServer } from './transport/polling/server.ts'
+import { PreauthBudget } from './transport/preauth-budget.ts'
+import { SocketServer } from './transport/websocket/server.ts'
 
 export interface SymphonyServer {
   /** Such as `ws://127.0.0.1:4400`. */
@@ -36,7 +38,7 @@ export interface SymphonyServer {
   close(): Promise<void>
 }
 
-async function openBackend(config: Config): Promise<Backend> {
+async function openBackend(config: Config): Promise<Backend & { membership?: Membership }> {
   if (!config.cluster) return openEmbedded(config.dataDir, config.logger)
   // Imported on use, so that an embedded server never loads the AWS SDK or ioredis.
   const { openCluster } = await import('./cluster/backend.ts')
@@ -49,35 +51,34 @@ export async function startServer(options: ServerOptions): Promise<SymphonyServe
   const { host, logger, cloudwatchNamespace } = config
   if (config.webhook) checkWebhook(config.webhook)
   const backend = await openBackend(config)
-  const context = createContext(backend, systemClock, config.limits, config.timings)
+  const context = createContext(backend, nodePlatform(), systemClock, config.limits, config.timings)
   logEvents(context, logger)
-  const gate = createGate({ ...config, revocations: backend.revocations, clock: systemClock })
-  const hub = new Hub(context, gate)
+  const authorizer = createAuthorizer({ ...config, revocations: backend.revocations, clock: systemClock })
+  const registry = new Registry(context)
+  const sessions = new SessionManager(context, authorizer, registry)
   const identity = { id: backend.membership?.id ?? randomUUID(), address: '' }
-  const feed = backend.catalog && startCatalogFeed(hub, backend.catalog, identity)
+  const feed = backend.catalog && startCatalogFeed(context, registry, backend.catalog, identity)
   const webhooks = config.webhook && startWebhooks(context, config.webhook, logger)
-  const metrics = createMetrics(hub)
-  const stopCloudwatch = cloudwatchNamespace ? logEmbeddedMetrics(hub, cloudwatchNamespace, logger) : undefined
+  const observed = { context, registry, sessions }
+  const metrics = createMetrics(observed)
+  const stopCloudwatch = cloudwatchNamespace ? logEmbeddedMetrics(observed, cloudwatchNamespace, logger) : undefined
   const { membership } = backend
-  const strangers = new Strangers(config.limits)
-  const sockets = new SocketServer(hub, strangers)
-  const polling = new PollingServer(hub, strangers, membership?.newConnectionId)
-  const internal = createServer(
-    createInternalApp(hub, metrics.registry, membership, forwardedPolls({ polling, strangers })),
-  )
-  const app = createApp(
-    hub,
-    createApi(hub, gate, backend),
-    pollingRoutes({ polling, strangers }, gate, membership),
-    config.mount,
-  )
+  const preauth = new PreauthBudget(config.limits)
+  const sockets = new SocketServer(context, authorizer, sessions, preauth)
+  const polling = new PollingServer(context, sessions, preauth, membership?.newConnectionId)
+  const handOver: HandOver = (room) => registry.peek(room)?.replica.handOver() ?? null
+  const peerRoutes = membership?.routes(handOver, forwardedPolls({ polling, preauth }))
+  const internal = createServer(createInternalApp(context, metrics.registry, peerRoutes))
+  const api = createApi(context, registry, authorizer, backend)
+  const app = createApp(context, api, pollingRoutes({ polling, preauth }, authorizer, membership), config.mount)
   // With `checkContinue`, a client that asks first is not invited to send a body that will be refused.
   const http = createPublicServer(app).on('checkContinue', app)
   http.on('upgrade', (request, socket, head) => void sockets.upgrade(request, socket as Socket, head))
 
   async function stop(): Promise<void> {
     stopCloudwatch?.()
-    hub.stop()
+    sessions.stop()
+    registry.stop()
     sockets.stop()
     polling.stop()
     metrics.stop()
@@ -87,8 +88,11 @@ export async function startServer(options: ServerOptions): Promise<SymphonyServe
   }
 
   async function drain(): Promise<void> {
-    logger.info({ connections: hub.sessions.size, rooms: hub.registry.size }, 'draining')
-    await hub.drain(config.drainSeconds * 1000).finally(stop)
+    logger.info({ connections: sessions.size, rooms: registry.size }, 'draining')
+    await sessions
+      .drain(config.drainSeconds * 1000)
+      .then(() => registry.drain())
+      .finally(stop)
     logger.info('stopped')
   }
 

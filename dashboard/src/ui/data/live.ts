@@ -1,5 +1,5 @@
 import { type Context, createContext, useEffect, useState } from 'react'
-import type { Pulse } from '../../shared/api.ts'
+import type { Summary } from '../../shared/api.ts'
 import { API, login, request } from './api.ts'
 import { useVisible } from './visibility.ts'
 
@@ -7,7 +7,7 @@ const SILENCE_MS = 8000
 const REOPEN_MS = 1500
 
 /** There is a pulse only while it is current, so no page can show an old one. */
-type Feed = { state: 'live'; pulse: Pulse } | { state: 'connecting' | 'catalog-down' | 'offline'; pulse?: undefined }
+type Feed = { state: 'live'; pulse: Summary } | { state: 'connecting' | 'catalog-down' | 'offline'; pulse?: undefined }
 export type Live = Feed & { syncUp: boolean }
 
 export const LiveContext: Context<Live> = createContext<Live>({ state: 'connecting', syncUp: true })

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react'
-import type { Pulse } from '../../shared/api.ts'
+import type { Summary } from '../../shared/api.ts'
 import { count, plural } from '../format.ts'
 import { CatalogPending, Notice } from '../parts/Notice.tsx'
 import { Panel } from '../parts/Page.tsx'
 import { Link, ROOMS, RoomLink } from '../router.tsx'
 
-export function ActiveRooms({ pulse }: { pulse: Pulse | undefined }): ReactNode {
+export function ActiveRooms({ pulse }: { pulse: Summary | undefined }): ReactNode {
   const more = pulse ? pulse.totals.activeRooms - pulse.active.length : 0
   return (
     <Panel

@@ -1,5 +1,5 @@
 import { type ReactNode, use } from 'react'
-import type { History, Pulse, Totals } from '../../shared/api.ts'
+import type { History, Summary, Totals } from '../../shared/api.ts'
 import { withQuery } from '../data/api.ts'
 import { LiveContext } from '../data/live.ts'
 import { usePoll } from '../data/usePoll.ts'
@@ -45,7 +45,7 @@ export function Overview(): ReactNode {
 }
 
 /** The history up to the present, broken where no server ran. */
-function samplesOf(field: keyof Totals, history: History | undefined, pulse: Pulse | undefined): Sample[] {
+function samplesOf(field: keyof Totals, history: History | undefined, pulse: Summary | undefined): Sample[] {
   if (!history) return []
   const points = pulse ? [...history.points, { ...pulse.totals, at: pulse.at }] : history.points
   const samples: Sample[] = []

@@ -13,6 +13,7 @@ import { Page, Panel } from '../parts/Page.tsx'
 import { SpanPicker } from '../parts/SpanPicker.tsx'
 import { Link, navigate, ROOMS } from '../router.tsx'
 import { Document } from './Document.tsx'
+import { Fullness } from './Fullness.tsx'
 import { People } from './People.tsx'
 import { RoomCharts } from './RoomCharts.tsx'
 import { type Version, Versions } from './Versions.tsx'
@@ -96,6 +97,7 @@ function NamedRoom({ name }: { name: string }): ReactNode {
     >
       <div className="columns">
         <div className="stack">
+          <Fullness name={name} />
           <RoomCharts name={name} room={room} />
           <Document name={name} current={json} version={viewed} onBack={() => setViewed(null)} />
         </div>

@@ -24,6 +24,9 @@ function refusalOf(error: unknown, update: Buffer): unknown {
   if (error.code === 'room_deleted') {
     return new CommandError('its room was deleted; to bring it back, first create it with PUT /api/rooms/:room')
   }
+  if (error.code === 'room_reset') {
+    return new CommandError('its room was compacted after the export; to go back, delete the room and create it again')
+  }
   if (error.code !== 'malformed' || error.field === 'room') return error
   return new CommandError(diagnose(update) ?? `it is not a sound v1 Yjs update (${error.message})`)
 }

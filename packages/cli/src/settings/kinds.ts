@@ -107,14 +107,17 @@ const UNIT_BYTES = new Map(
   Object.entries({ '': 1, b: 1, kb: 1e3, mb: 1e6, gb: 1e9, kib: 2 ** 10, mib: 2 ** 20, gib: 2 ** 30 }),
 )
 
-export function size(maxMiB: number): Kind<number> {
+export function size(maxMiB: number, minMiB = 0): Kind<number> {
   return {
     placeholder: '<size>',
-    needs: `a size from 1 byte to ${maxMiB}MiB, such as 65536, 64KiB or 16MiB`,
+    needs:
+      minMiB > 0
+        ? `a size of ${minMiB}MiB or more, such as 512MiB or 2GiB`
+        : `a size from 1 byte to ${maxMiB}MiB, such as 65536, 64KiB or 16MiB`,
     parse(text) {
       const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([a-z]*)$/.exec(text.toLowerCase()) ?? []
       const bytes = Math.floor(Number(amount) * (UNIT_BYTES.get(unit) ?? Number.NaN))
-      return bytes >= 1 && bytes <= maxMiB * 2 ** 20 ? bytes : undefined
+      return bytes >= Math.max(1, minMiB * 2 ** 20) && bytes <= maxMiB * 2 ** 20 ? bytes : undefined
     },
   }
 }

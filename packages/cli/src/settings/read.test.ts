@@ -42,7 +42,10 @@ test.each([
 })
 
 test("the default limits are the server's own", () => {
-  expect(DEFAULT_LIMITS).toMatchObject(limitsFrom(readSettings(NAMES, {}, {})))
+  const { memoryBytes, userConnections, ...fixed } = limitsFrom(readSettings(NAMES, {}, {}))
+  expect(DEFAULT_LIMITS).toMatchObject(fixed)
+  // The server works these out.
+  expect([memoryBytes, userConnections]).toEqual([undefined, undefined])
 })
 
 test('the manual lists every setting with its default', () => {

@@ -17,12 +17,14 @@ import {
 } from './kinds.ts'
 
 export interface LimitSettings {
+  maxMemory: number | undefined
   maxDocumentBytes: number
   maxMessageBytes: number | undefined
   maxPresenceBytes: number
   maxNesting: number
   maxRoomConnections: number
   maxConnections: number
+  maxUserConnections: number | undefined
   maxUnsentBytes: number
   maxEventsPerSecond: number
 }
@@ -91,6 +93,10 @@ const SERVER: Table<ServerSettings> = {
     kind: oneOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'),
     about: 'the least that is logged; by default info, and warn for dev',
   },
+  maxMemory: {
+    kind: size(2 ** 20, 256),
+    about: "the process's memory; by default the container's limit, else half of the machine's",
+  },
   // SQLite stores no value over 1 GB.
   maxDocumentBytes: { kind: size(512), default: '16MiB', about: 'the size of one document' },
   maxMessageBytes: {
@@ -101,6 +107,7 @@ const SERVER: Table<ServerSettings> = {
   maxNesting: { kind: integer(1, 1000), default: '256', about: 'how deep shared types nest' },
   maxRoomConnections: { kind: count, default: '5000', about: 'connections to one room' },
   maxConnections: { kind: count, default: '50000', about: 'connections to this server' },
+  maxUserConnections: { kind: count, about: "one user's connections to this server; by default a tenth of all" },
   maxUnsentBytes: { kind: size(1024), default: '8MiB', about: 'output that waits for one slow connection' },
   maxEventsPerSecond: { kind: count, default: '100', about: 'events from one connection' },
 }

@@ -4,9 +4,9 @@ import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
 import { postgresUrl, serve, startCluster, tempDir } from '@symphony/testkit'
 import { pino } from 'pino'
-import { openPostgresCatalog } from '../../../server/src/cluster/postgres/catalog.ts'
-import { openEmbedded } from '../../../server/src/embedded/backend.ts'
-import type { Catalog } from '../../../server/src/records.ts'
+import { openPostgresCatalog } from '../../../server/src/storage/postgres/catalog.ts'
+import type { Catalog } from '../../../server/src/storage/records.ts'
+import { openEmbedded } from '../../../server/src/storage/sqlite/backend.ts'
 import { percentile } from './percentile.ts'
 
 const PAGE = 100
@@ -46,8 +46,8 @@ async function fill(catalog: Catalog) {
     const names = Array.from({ length: ROOMS_PER_REPORT }, (_, at) => `team-${at % TEAMS}/board-${from + at}`)
     const facts = { generation: 0, deleted: false, sizeBytes: 4096, createdAt: now, updatedAt: now }
     const held = names.filter((_, at) => Math.floor(at / TEAMS) % HELD_EVERY === 0)
-    const holds = held.map((room) => ({ room, connections: 4 }))
-    await catalog.write({ server, rooms: names.map((room) => ({ room, ...facts })), holds })
+    const counts = held.map((room) => ({ room, connections: 4 }))
+    await catalog.write({ server, rooms: names.map((room) => ({ room, ...facts })), counts })
   }
 }
 
@@ -83,7 +83,7 @@ const catalog = openPostgresCatalog(postgresUrl(cluster.postgres, cluster.name),
 await fill(catalog)
 // As autovacuum does within a minute.
 await cluster.postgres.query('ANALYZE', cluster.name)
-const reporting = setInterval(() => catalog.write({ server, rooms: [], holds: [] }), 5000)
+const reporting = setInterval(() => catalog.write({ server, rooms: [], counts: [] }), 5000)
 for (const { httpUrl } of cluster.servers) await measure('Postgres', httpUrl)
 clearInterval(reporting)
 await catalog.close()

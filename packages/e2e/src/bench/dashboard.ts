@@ -6,9 +6,9 @@ import { postgresUrl, serve, startCluster, tempDir } from '@symphony/testkit'
 import { pino } from 'pino'
 import type { Page } from 'playwright-core'
 import * as Y from 'yjs'
-import { openPostgresCatalog } from '../../../server/src/cluster/postgres/catalog.ts'
-import { openEmbedded } from '../../../server/src/embedded/backend.ts'
-import type { Catalog } from '../../../server/src/records.ts'
+import { openPostgresCatalog } from '../../../server/src/storage/postgres/catalog.ts'
+import type { Catalog } from '../../../server/src/storage/records.ts'
+import { openEmbedded } from '../../../server/src/storage/sqlite/backend.ts'
 import { launchChromium } from '../browser/chromium.ts'
 import { percentile } from './percentile.ts'
 
@@ -45,7 +45,7 @@ async function fill(catalog: Catalog) {
       createdAt: now - from - at,
       updatedAt: now - from - at,
     }))
-    await catalog.write({ server: { id: 'benchmark', leaving: true }, rooms: batch, holds: [] })
+    await catalog.write({ server: { id: 'benchmark', leaving: true }, rooms: batch, counts: [] })
   }
 }
 

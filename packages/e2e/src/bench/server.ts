@@ -1,9 +1,6 @@
-// The server's figures in docs/performance.md: `npm run bench:server -- storm|users|documents|affinity|soak`.
+// The server's figures in docs/performance.md: `npm run bench:server -- storm|users|affinity|soak`.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { Symphony } from '@symphony/node'
 import { serve, startCluster, startMinio, startMoto, symphony } from '@symphony/testkit'
-import * as Y from 'yjs'
-import { seededRandom } from '../../../server/src/testing/virtual-clock.ts'
 import { heapProbe, usageOf } from './usage.ts'
 
 /** Longer than an empty room lingers, and than who left is remembered. */
@@ -31,20 +28,6 @@ async function rates(afterMs: number, forMs: number, read: () => Promise<number[
   const before = await read()
   await sleep(forMs)
   return (await read()).map((value, at) => ((value - before[at]) * 1000) / forMs)
-}
-
-/** Typed in runs at scattered places, with deletions, as a long-edited text is. */
-function editedDocument(runs: number) {
-  const random = seededRandom(1)
-  const doc = new Y.Doc()
-  doc.transact(() => {
-    for (let run = 0; run < runs; run++) {
-      const text = doc.getText(`section ${Math.floor(run / 500)}`)
-      text.insert(Math.floor(random() * text.length), 'some more words ')
-      text.delete(Math.floor(random() * (text.length - 3)), 3)
-    }
-  })
-  return Y.encodeStateAsUpdate(doc)
 }
 
 const benchmarks = {
@@ -83,31 +66,6 @@ const benchmarks = {
       })
       await server.stop()
     }
-  },
-
-  async documents() {
-    const server = await serve()
-    const backend = new Symphony({ url: server.url })
-    for (const runs of [5000, 50_000]) {
-      const state = editedDocument(runs)
-      await backend.createRoom(`${runs}`, state)
-      await server.restart()
-      await backend.getRoom('missing').catch(() => {})
-      const start = performance.now()
-      let loadMs = 0
-      const loading = backend.getRoom(`${runs}`).then(() => {
-        loadMs = performance.now() - start
-      })
-      let pauseMs = 0
-      while (loadMs === 0) {
-        const asked = performance.now()
-        await (await fetch(`${server.httpUrl}/healthz`)).arrayBuffer()
-        pauseMs = Math.max(pauseMs, performance.now() - asked)
-      }
-      await loading
-      show({ documentKiB: state.length / 1024, loadMs, pauseMs })
-    }
-    await server.stop()
   },
 
   async affinity() {

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest'
-import { Rows } from '../../../server/src/cluster/dynamodb/rows.ts'
-import { openTable } from '../../../server/src/cluster/dynamodb/table.ts'
 import { isAuthorized } from '../../../server/src/cluster/peer/protocol.ts'
-import { decodeHandover } from '../../../server/src/durability/handover-format.ts'
+import { Rows } from '../../../server/src/storage/dynamodb/rows.ts'
+import { openTable } from '../../../server/src/storage/dynamodb/table.ts'
+import { decodeHandover } from '../../../server/src/storage/formats/handover.ts'
 import { join } from '../testing/harness.ts'
 import { connectRedis } from './testing/dumps.ts'
 import { collect, contentOfUpdate, fixture, fromBase64, SECRET } from './testing/releases.ts'
@@ -28,7 +28,7 @@ export function olderRooms(setUp) {
     const first = await start(options)
     const catalog = await collect(first.symphony.rooms())
     expect(catalog).toEqual(expect.arrayContaining(expected.catalog.map((room) => expect.objectContaining(room))))
-    expect((await first.catalog.pulse()).totals.storedRooms).toBeGreaterThanOrEqual(expected.catalog.length)
+    expect((await first.catalog.summary()).totals.storedRooms).toBeGreaterThanOrEqual(expected.catalog.length)
     expect(await roomsOf(first.symphony)).toEqual(expected.rooms)
     await first.close()
     expect(await roomsOf((await start(options)).symphony)).toEqual(expected.rooms)
@@ -55,7 +55,7 @@ export function olderCluster(release, setUp) {
     const table = await openTable(name, false)
     onTestFinished(() => table.client.destroy())
     const [rows, { signal }] = [new Rows(table), new AbortController()]
-    expect(await rows.claims(room, signal)).toMatchObject([{ server: server.id }])
+    expect(await rows.registrations(room, signal)).toMatchObject([{ server: server.id }])
     expect(await rows.leases([server.id], signal)).toMatchObject([{ address: server.address }])
     expect(contentOfUpdate(decodeHandover(fromBase64(handover)).state)).toEqual(expected.rooms[room].content)
 

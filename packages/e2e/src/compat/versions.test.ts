@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { STEPS } from '../../../server/src/cluster/postgres/schema.ts'
-import { FOLDER_FORMAT } from '../../../server/src/embedded/open.ts'
+import { SCHEMA_VERSION } from '../../../server/src/storage/postgres/schema.ts'
+import { FOLDER_FORMAT } from '../../../server/src/storage/sqlite/open.ts'
 
 const PAGE = new URL('../../../../docs/compatibility.md', import.meta.url)
-/** These count migrations. The rest are spelled out in their files. */
-const COUNTED = { FOLDER_FORMAT, STEPS: STEPS.length }
+/** These follow from the migrations. The rest are spelled out in their files. */
+const COUNTED = { FOLDER_FORMAT, SCHEMA_VERSION }
 
 test('docs/compatibility.md gives the version that each format has in the code', () => {
   const rows = [...readFileSync(PAGE, 'utf8').matchAll(/^\|[^|]+\| (\d+) \| \[`(\w+)`\]\((.+?)\)/gm)]

@@ -105,6 +105,15 @@ test('a 5 MB document is shown a page at a time, and is not sent again while it 
   expect((await page.waitForResponse(/\/json$/)).status()).toBe(304)
 })
 
+test('a room that is nearly full says so, for as long as it is', async () => {
+  await site.backend.edit('brimming', (doc) => doc.getText('text').insert(0, 'x'.repeat(14 * 2 ** 20)))
+  const { page, goToRoom } = await site.view()
+  await goToRoom('brimming')
+  await page.getByText('This room is 87% full').waitFor()
+  await site.backend.edit('brimming', (doc) => doc.getText('text').delete(0, 13 * 2 ** 20))
+  await page.getByText('This room is 87% full').waitFor({ state: 'detached' })
+})
+
 test('every view is accessible, and fits a narrow window', async () => {
   const name = `long/${'name'.repeat(50)}`
   const { room } = await enter(site, name)

@@ -23,12 +23,13 @@ const FAULTS = [
   ['no-servers-in-browsers', 'packages/client/src/ws.ts', "import 'ws'"],
   ...['ws', 'express', 'ioredis', 'pg', 'libsql', '@aws-sdk/client-s3', 'pino'].map((name, index) => [
     'room-logic-libraries',
-    `packages/server/src/${['room', 'durability', 'document'][index % 3]}/library-${index}.ts`,
+    `packages/server/src/${['room', 'persistence', 'document'][index % 3]}/library-${index}.ts`,
     `import '${name}'`,
   ]),
   ['room-logic-io', 'packages/server/src/room/net.ts', "import 'node:net'"],
-  ['room-logic-adapters', 'packages/server/src/durability/store.ts', "import '../cluster/store.ts'"],
-  ['room-logic-adapters', 'packages/server/src/room/roundabout.ts', "import '../util/sockets.ts'"],
+  ['room-logic-adapters', 'packages/server/src/persistence/store.ts', "import '../storage/redis/store.ts'"],
+  ['server-layers', 'packages/server/src/room/up.ts', "import type { T } from '../session/session.ts'"],
+  ['room-logic-adapters', 'packages/server/src/room/roundabout.ts', "import '../support/sockets.ts'"],
   ['no-test-helpers', 'packages/server/src/helper.ts', "import './testing/bench.ts'"],
   ['no-test-helpers', 'packages/cli/src/kit.ts', "import '@symphony/testkit'"],
   ['no-test-helpers', 'packages/node/src/runner.ts', "import 'vitest'"],
@@ -40,10 +41,10 @@ const ALLOWED = {
   'packages/cli/src/down.ts': "import '@symphony/server'\nimport 'node:fs'",
   'packages/client/src/client.test.ts': "import '@symphony/server'\nimport '@symphony/testkit'\nimport 'node:fs'",
   'dashboard/src/ui/types.ts': "import type { T } from '@symphony/server'",
-  'packages/server/src/room/room.ts': "import 'yjs'\nimport '@symphony/protocol'\nimport type { T } from './hub.ts'",
-  'packages/server/src/room/hub.ts': "import './room.ts'",
-  'packages/server/src/cluster/store.ts': "import 'ioredis'\nimport '../room/hub.ts'",
-  'packages/server/src/util/sockets.ts': "import 'ws'",
+  'packages/server/src/room/room.ts': "import 'yjs'\nimport '@symphony/protocol'",
+  'packages/server/src/session/session.ts': "import '../room/room.ts'",
+  'packages/server/src/storage/redis/store.ts': "import 'ioredis'",
+  'packages/server/src/support/sockets.ts': "import 'ws'",
   'packages/server/src/testing/bench.ts': "import 'vitest'",
 }
 
@@ -62,7 +63,7 @@ function workspace() {
   }
   for (const [path, text] of Object.entries(ALLOWED)) write(path, text)
   for (const [, path, text] of FAULTS) write(path, text)
-  write('packages/node/src/egg.ts', "import './hen.ts'")
+  write('packages/node/src/egg.ts', "import type { T } from './hen.ts'")
   return folder
 }
 

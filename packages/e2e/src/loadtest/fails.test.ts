@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { encodeServerMessage } from '@symphony/protocol'
 import { freePort } from '@symphony/testkit'
 import { expect, test } from 'vitest'
+import * as Y from 'yjs'
 import { guardedServer } from '../backend/testing/backend.ts'
 import { testServer } from '../testing/harness.ts'
 import { loadtest, start } from './testing/loadtest.ts'
@@ -58,12 +59,24 @@ test('P2: it fails if one user misses one update', async () => {
   const isTheOne = only(1)
   const proxy = await proxyTo(await testServer(), {
     meddle() {
-      // Not before the first sync has been answered, which would make up for the loss.
+      // Not before the first sync has been answered, which would make up for the loss. Nor an update that the user has,
+      // as a tick sends them their own back, and those that their first sync had.
       let isSaving = false
+      const clocks = new Map()
+      function isNew({ type, update }) {
+        const ends = type === 'step2' || type === 'update' ? [...Y.parseUpdateMeta(update).to] : []
+        const later = ends.filter(([writer, clock]) => clock > (clocks.get(writer) ?? 0))
+        for (const [writer, clock] of later) clocks.set(writer, clock)
+        return later.length > 0
+      }
       return {
-        fromServer({ type }) {
-          isSaving ||= type === 'saved'
-          return !(isSaving && type === 'update' && isTheOne())
+        fromClient(message) {
+          isNew(message)
+          return true
+        },
+        fromServer(message) {
+          isSaving ||= message.type === 'saved'
+          return !(isNew(message) && isSaving && message.type === 'update' && isTheOne())
         },
       }
     },

@@ -202,6 +202,18 @@ describe('a copy that the server will not take', () => {
     },
   )
 
+  test('one from before a compaction is set aside, and entering again gives what was saved', async () => {
+    const world = await setUp()
+    await leaveUnsaved(world)
+    await world.server.api('rooms/room/compact', null, { method: 'POST' })
+    world.line.restore()
+    const ada = await world.tab(world.line)
+    await expect.poll(ada.errors).toEqual(['room_reset'])
+    await ada.reenter()
+    expect(await ada.textWhen('synced')).toBe('stored')
+    expect(await ada.run(() => setAside())).toEqual([['room_reset', 'stored unsaved']])
+  })
+
   test('one over a limit is not sent again', async () => {
     const { line, tab } = await setUp({ limits: { documentBytes: 4096 } })
     const ada = await tab(line)
@@ -250,10 +262,12 @@ describe('a copy that the server will not take', () => {
   test('a damaged one is set aside with what can be read', async () => {
     const world = await setUp()
     await leaveUnsaved(world)
+    const earlier = await world.tab(world.line)
+    const [{ id }] = await earlier.run(() => inStore((store) => store.get('room')))
+    await earlier.run((copy) => inStore((store) => store.put(new Uint8Array([9, 9]), [copy, 0])), id)
+    // A room that was only left would go on sending its unsaved edits.
+    await earlier.close()
     const ada = await world.tab(world.line)
-    const [{ id }] = await ada.run(() => inStore((store) => store.get('room')))
-    await ada.run((copy) => inStore((store) => store.put(new Uint8Array([9, 9]), [copy, 0])), id)
-    await ada.reenter()
     await expect.poll(ada.errors).toEqual(['offline_failed'])
     expect(await ada.run(() => setAside())).toEqual([['offline_failed', 'stored unsaved']])
     world.line.restore()

@@ -47,8 +47,7 @@ test('P4: limits on a document, a message and connections are named', async () =
   expect(await ask(site, PollVerb.poll, id)).toMatchObject({ code: 4413, text: expect.stringMatching(/2000 bytes/) })
 
   const { room, text } = visit(site)
-  await room.synced()
-  await open(site)
+  await Promise.all([room.synced(), visit(site).room.synced()])
   expect(await ask(site, PollVerb.open)).toMatchObject({ code: 1013, text: expect.stringMatching(/limit of 2/) })
   text.insert(0, 'x'.repeat(1500))
   await expect(room.saved()).rejects.toMatchObject({ code: 'over_limit' })

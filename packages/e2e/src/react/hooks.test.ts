@@ -5,7 +5,7 @@ import { createElement } from 'react'
 import { renderToString } from 'react-dom/server'
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest'
 import { WebSocket } from 'ws'
-import { Stores } from '../../../react/src/stores.ts'
+import { StoreRegistry } from '../../../react/src/store-registry.ts'
 import { withChromium } from '../browser/browser.ts'
 import { lineTo } from '../testing/harness.ts'
 import { App } from './testing/App.tsx'
@@ -193,10 +193,10 @@ test('logout under a mounted provider closes its room without a crash, and a rem
 
 test('a provider from before a logout does not leave the room of a later one', async () => {
   const client = new SymphonyClient(server.url, { WebSocket })
-  const stores = new Stores(() => ({}))
-  const earlier = stores.hold(client, 'again', {})
+  const stores = new StoreRegistry(() => ({}))
+  const earlier = stores.acquire(client, 'again', {})
   await client.logout()
-  const later = stores.hold(client, 'again', {})
+  const later = stores.acquire(client, 'again', {})
   earlier.release()
   await later.store.room.synced()
   later.release()

@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http'
-import { Refusal } from '../errors.ts'
+import { Refusal } from '../support/errors.ts'
 
 const LOOPBACK = /^(([a-z\d-]+\.)*localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?$/i
 const SCHEME = /^[a-z][a-z\d+.-]*:\/\//i

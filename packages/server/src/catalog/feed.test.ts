@@ -1,9 +1,9 @@
 import { tempDir } from '@symphony/testkit'
 import { pino } from 'pino'
 import { expect, onTestFinished, test } from 'vitest'
-import { sleep } from '../clock.ts'
-import { openEmbedded } from '../embedded/backend.ts'
-import { ServiceError } from '../errors.ts'
+import { openEmbedded } from '../storage/sqlite/backend.ts'
+import { sleep } from '../support/clock.ts'
+import { ServiceError } from '../support/errors.ts'
 import { bench } from '../testing/bench.ts'
 import { allPages } from '../testing/contracts/pages.ts'
 import { BATCH, startCatalogFeed } from './feed.ts'
@@ -12,28 +12,29 @@ import { MAX_PENDING_RECORDS } from './pending-records.ts'
 /** Rooms on a virtual clock. `list` plays the reports that got through into a real catalog. */
 function start() {
   const world = bench()
-  const link = { state: 'up', reports: [] }
+  const store = { state: 'up', reports: [] }
   async function write(report) {
-    if (link.state === 'silent') await new Promise(() => {})
+    if (store.state === 'silent') await new Promise(() => {})
     await sleep(world.clock, 5)
-    if (link.state !== 'down') link.reports.push(report)
-    if (link.state !== 'up') throw new ServiceError('the catalog is down')
+    if (store.state !== 'down') store.reports.push(report)
+    if (store.state !== 'up') throw new ServiceError('the catalog is down')
   }
-  const feed = startCatalogFeed(world.hub, { write }, { id: 'server', address: 'here:4400' })
+  const feed = startCatalogFeed(world.context, world.registry, { write }, { id: 'server', address: 'here:4400' })
   let opened = null
   async function list() {
     opened ??= await openEmbedded(tempDir(), pino({ enabled: false }))
     onTestFinished(() => opened.close())
-    for (const report of link.reports.splice(0)) await opened.catalog.write(report)
+    for (const report of store.reports.splice(0)) await opened.catalog.write(report)
     return allPages((page) => opened.catalog.list({ ...page, prefix: '' }), 1000)
   }
   async function edit(room) {
     const client = await world.join(room)
     client.type('hello')
+    await world.clock.advance(0)
     return client
   }
-  const told = (part) => link.reports.flatMap((report) => report[part])
-  return { world, clock: world.clock, events: world.hub.context.events, link, feed, list, edit, told }
+  const reported = (part) => store.reports.flatMap((report) => report[part])
+  return { world, clock: world.clock, events: world.context.events, store, feed, list, edit, reported }
 }
 
 const facts = (room, generation = 0, updatedAt = 1) => ({ room, generation, sizeBytes: 1, createdAt: 1, updatedAt })
@@ -52,80 +53,80 @@ test('a room is listed within 2 s of its first edit, and one that was only joine
 })
 
 test('P7: a busy room is recorded once in each report, and quiet ones not at all', async () => {
-  const { clock, link, edit, told } = start()
+  const { clock, store, edit, reported } = start()
   const [busy] = [await edit('busy'), await edit('quiet')]
   await clock.advance(60_000)
-  link.reports.length = 0
+  store.reports.length = 0
   for (let edits = 0; edits < 100; edits++) {
     busy.type('x')
     await clock.advance(30)
   }
-  expect([link.reports.length, told('holds')]).toEqual([4, []])
-  expect(told('rooms').map(({ room }) => room)).toEqual(['busy', 'busy', 'busy', 'busy'])
+  expect([store.reports.length, reported('counts')]).toEqual([4, []])
+  expect(reported('rooms').map(({ room }) => room)).toEqual(['busy', 'busy', 'busy', 'busy'])
 })
 
 test('reports tell the load of the last seconds, and that the server drains', async () => {
-  const { world, clock, events, link } = start()
-  const vitals = () => link.reports.at(-1).server.vitals
+  const { world, clock, events, store } = start()
+  const stats = () => store.reports.at(-1).server.stats
   for (let edits = 0; edits < 600; edits++) {
     events.emit('edited', 'room')
     events.emit('saved', edits === 0 ? 5000 : edits % 50 ? 2 : 100)
     await clock.advance(10)
   }
   await clock.advance(10)
-  expect(vitals()).toMatchObject({ address: 'here:4400', draining: false, editsPerSecond: expect.closeTo(100, 0) })
-  expect(vitals().savedMs).toBeCloseTo(100, -1)
-  world.hub.isDraining = true
+  expect(stats()).toMatchObject({ address: 'here:4400', draining: false, editsPerSecond: expect.closeTo(100, 0) })
+  expect(stats().savedMs).toBeCloseTo(100, -1)
+  world.context.phase = 'draining'
   await clock.advance(12_000)
-  expect(vitals()).toMatchObject({ draining: true, editsPerSecond: 0, savedMs: null })
+  expect(stats()).toMatchObject({ draining: true, editsPerSecond: 0, savedMs: null })
 })
 
 test('asking about a room that does not exist reports nothing', async () => {
-  const { world, clock, told } = start()
-  void world.hub.registry.hold('missing')
+  const { world, clock, reported } = start()
+  void world.registry.acquire('missing')
   await clock.advance(2000)
-  expect([world.hub.registry.size, told('holds'), told('rooms')]).toEqual([1, [], []])
+  expect([world.registry.size, reported('counts'), reported('rooms')]).toEqual([1, [], []])
 })
 
 test('a room that is loaded is recorded again, however briefly it stays', async () => {
-  const { world, clock, link, list, edit, told } = start()
+  const { world, clock, store, list, edit, reported } = start()
   ;(await edit('room')).leave()
   await clock.advance(30_000)
-  expect(told('holds').at(-1)).toEqual({ room: 'room', connections: null })
-  const { createdAt, updatedAt } = told('rooms').at(-1)
-  link.reports.length = 0
-  void world.hub.registry.hold('room', { lingerMs: 0 }).then((hold) => hold.release())
+  expect(reported('counts').at(-1)).toEqual({ room: 'room', connections: null })
+  const { createdAt, updatedAt } = reported('rooms').at(-1)
+  store.reports.length = 0
+  void world.registry.acquire('room', { lingerMs: 0 }).then((ref) => ref.release())
   await clock.advance(2000)
-  expect([await list(), world.hub.registry.size]).toMatchObject([[{ id: 'room', createdAt, updatedAt }], 0])
+  expect([await list(), world.registry.size]).toMatchObject([[{ id: 'room', createdAt, updatedAt }], 0])
 })
 
 test.each(['down', 'losing answers'])('the list catches up after the catalog was %s', async (state) => {
-  const { world, clock, events, link, list, edit } = start()
+  const { world, clock, events, store, list, edit } = start()
   const [leaver] = [await edit('left'), await edit('stayed')]
   events.emit('checkpointed', facts('deleted'))
   await clock.advance(2000)
-  link.state = state
+  store.state = state
   leaver.leave()
   events.emit('deleted', 'deleted', 1)
   await world.join('stayed')
   ;(await edit('came and went')).leave()
   await clock.advance(60_000)
-  link.state = 'up'
+  store.state = 'up'
   await clock.advance(2000)
   const listed = (await list()).map(({ id, connections }) => `${id}: ${connections}`)
   expect([listed, world.failures]).toEqual([['came and went: 0', 'left: 0', 'stayed: 2'], []])
 })
 
-test('holds that did not change are told again after an outage, in bounded batches', async () => {
-  const { world, clock, link, told } = start()
+test('counts that did not change are reported again after an outage, in bounded batches', async () => {
+  const { world, clock, store, reported } = start()
   for (let room = 0; room < BATCH + 10; room++) world.connect(`room ${room}`)
   await clock.advance(2500)
-  Object.assign(link, { state: 'down', reports: [] })
+  Object.assign(store, { state: 'down', reports: [] })
   await clock.advance(750)
-  link.state = 'up'
+  store.state = 'up'
   await clock.advance(750)
-  expect(link.reports.map(({ holds }) => holds.length)).toEqual([BATCH, 10])
-  expect(new Set(told('holds').map(({ room }) => room)).size).toBe(BATCH + 10)
+  expect(store.reports.map(({ counts }) => counts.length)).toEqual([BATCH, 10])
+  expect(new Set(reported('counts').map(({ room }) => room)).size).toBe(BATCH + 10)
 })
 
 test('P6: of what waits, the newest generation is reported, in whatever order it came', async () => {
@@ -139,32 +140,32 @@ test('P6: of what waits, the newest generation is reported, in whatever order it
 })
 
 test('P7: an outage keeps a bounded number of records, and deletions beyond them', async () => {
-  const { clock, events, link, told } = start()
-  link.state = 'down'
+  const { clock, events, store, reported } = start()
+  store.state = 'down'
   for (let room = 0; room < MAX_PENDING_RECORDS + 100; room++) events.emit('checkpointed', facts(`room ${room}`))
   events.emit('deleted', 'deleted', 1)
   await clock.advance(5500)
-  link.state = 'up'
+  store.state = 'up'
   await clock.advance(2000)
-  expect(told('rooms').length).toBe(MAX_PENDING_RECORDS + 1)
-  expect(told('rooms').at(-1)).toMatchObject({ room: 'deleted', deleted: true })
-  expect(Math.max(...link.reports.map(({ rooms }) => rooms.length))).toBe(BATCH)
+  expect(reported('rooms').length).toBe(MAX_PENDING_RECORDS + 1)
+  expect(reported('rooms').at(-1)).toMatchObject({ room: 'deleted', deleted: true })
+  expect(Math.max(...store.reports.map(({ rooms }) => rooms.length))).toBe(BATCH)
 })
 
 test('stopping reports the last edits, takes the connections away, and leaves nothing running', async () => {
-  const { clock, link, feed, list, edit } = start()
+  const { clock, store, feed, list, edit } = start()
   await edit('early')
   await clock.advance(1500)
   await edit('late')
   await Promise.all([feed.stop(), clock.advance(100)])
   expect((await list()).map(({ id, connections }) => `${id}: ${connections}`)).toEqual(['early: 0', 'late: 0'])
   await clock.advance(5000)
-  expect(link.reports).toEqual([])
+  expect(store.reports).toEqual([])
 })
 
-test('P7: a silent catalog holds up neither saving nor stopping', async () => {
-  const { clock, link, feed, edit } = start()
-  link.state = 'silent'
+test('P7: a silent catalog delays neither saving nor stopping', async () => {
+  const { clock, store, feed, edit } = start()
+  store.state = 'silent'
   await clock.advance(1500)
   const client = await edit('room')
   let stopped = false

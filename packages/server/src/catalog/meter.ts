@@ -1,19 +1,18 @@
-import type { Clock } from '../ports.ts'
-import type { Vitals } from '../records.ts'
+import { createHistogram, type RecordableHistogram } from 'node:perf_hooks'
+import type { ServerStats } from '../storage/catalog/view.ts'
+import type { Clock } from '../support/clock.ts'
 
 const RATE_MS = 3000
 const SAVED_MS = 10_000
-/** Times to saved are counted in buckets, each this much wider than the last, so that they take bounded memory. */
-const BUCKET_RATIO = 1.05
-const SHORTEST_MS = 0.1
+const SHORTEST_US = 100
 
 interface Interval {
   from: number
   to: number
   edits: number
   cpuMs: number
-  /** Counts, by bucket. */
-  saves: Map<number, number>
+  /** Times to saved, in microseconds. */
+  saves: RecordableHistogram
 }
 
 function cpuMs(): number {
@@ -21,24 +20,23 @@ function cpuMs(): number {
   return (user + system) / 1000
 }
 
-function p99(intervals: Interval[]): number | null {
-  const buckets = intervals.flatMap(({ saves }) => [...saves]).sort(([a], [b]) => b - a)
-  let slower = buckets.reduce((total, [, count]) => total + count, 0) / 100
-  for (const [bucket, count] of buckets) {
-    slower -= count
-    if (slower < 0) return Number((BUCKET_RATIO ** bucket).toPrecision(3))
-  }
-  return null
+const newHistogram = (): RecordableHistogram => createHistogram({ figures: 2 })
+
+/** Rounds the rank up, so that with fewer than 100 saves it is the slowest. */
+function p99Ms(saves: RecordableHistogram): number | null {
+  const percentile = (100 * Math.ceil(saves.count * 0.99)) / saves.count
+  return saves.count > 0 ? Number((saves.percentile(percentile) / 1000).toPrecision(3)) : null
 }
 
-/** A server's load over its last few seconds. */
+/** Measures a server's load over its last few seconds. */
 export class Meter {
   readonly #clock: Clock
   #past: Interval[] = []
   #from: number
   #cpuMs = cpuMs()
   #edits = 0
-  #saves = new Map<number, number>()
+  #saves = newHistogram()
+  readonly #allSaves = newHistogram()
 
   constructor(clock: Clock) {
     this.#clock = clock
@@ -50,26 +48,30 @@ export class Meter {
   }
 
   saved(tookMs: number): void {
-    const bucket = Math.round(Math.log(Math.max(tookMs, SHORTEST_MS)) / Math.log(BUCKET_RATIO))
-    this.#saves.set(bucket, (this.#saves.get(bucket) ?? 0) + 1)
+    this.#saves.record(Math.max(SHORTEST_US, Math.round(tookMs * 1000)))
   }
 
-  read(): Pick<Vitals, 'editsPerSecond' | 'savedMs' | 'cpu' | 'memoryBytes'> {
+  read(): Pick<ServerStats, 'editsPerSecond' | 'savedMs' | 'cpu' | 'memoryBytes'> {
     const now = this.#clock.now()
     const used = cpuMs()
+    const expired = this.#past.find(({ to }) => to <= now - SAVED_MS)
     this.#past = this.#past.filter(({ to }) => to > now - SAVED_MS)
     this.#past.push({ from: this.#from, to: now, edits: this.#edits, cpuMs: used - this.#cpuMs, saves: this.#saves })
     this.#from = now
     this.#cpuMs = used
     this.#edits = 0
-    this.#saves = new Map()
+    // Reused, since a histogram's native memory is freed late.
+    this.#saves = expired?.saves ?? newHistogram()
+    this.#saves.reset()
+    this.#allSaves.reset()
+    for (const { saves } of this.#past) this.#allSaves.add(saves)
 
     const recent = this.#past.filter(({ to }) => to > now - RATE_MS)
     const elapsedMs = Math.max(1, now - (recent[0]?.from ?? now))
     const perMs = (figure: 'edits' | 'cpuMs'): number => recent.reduce((all, one) => all + one[figure], 0) / elapsedMs
     return {
       editsPerSecond: perMs('edits') * 1000,
-      savedMs: p99(this.#past),
+      savedMs: p99Ms(this.#allSaves),
       cpu: perMs('cpuMs'),
       memoryBytes: process.memoryUsage.rss(),
     }

@@ -1,9 +1,9 @@
-import type { RoomRecord } from '../records.ts'
+import type { RoomRecord } from '../storage/records.ts'
 
 /** Past this many, a room is left out, and is recorded when it is next loaded. */
 export const MAX_PENDING_RECORDS = 50_000
 
-/** The catalog's own order. */
+/** Whether `record` supersedes `known`, by the catalog's rule. */
 function replaces(record: RoomRecord, known: RoomRecord): boolean {
   if (record.generation !== known.generation) return record.generation > known.generation
   return record.deleted === known.deleted ? record.updatedAt >= known.updatedAt : known.deleted
@@ -15,7 +15,7 @@ export class PendingRecords {
 
   add(record: RoomRecord): void {
     const known = this.#records.get(record.room)
-    // Nothing would make up for a lost tombstone, so they have room of their own.
+    // Nothing would make up for a lost tombstone, so their limit is higher.
     const limit = record.deleted ? 2 * MAX_PENDING_RECORDS : MAX_PENDING_RECORDS
     if (known ? replaces(record, known) : this.#records.size < limit) this.#records.set(record.room, record)
   }

@@ -1,13 +1,13 @@
 import { isIP } from 'node:net'
 import { networkInterfaces } from 'node:os'
-import { patiently } from './patience.ts'
+import { retryAtStartup } from '../support/startup-retry.ts'
 
 interface ContainerMetadata {
   Networks?: { IPv4Addresses?: string[]; IPv6Addresses?: string[] }[]
 }
 
 function taskAddress(metadataUrl: string): Promise<string> {
-  return patiently("the ECS task's metadata (SYMPHONY_ADVERTISE_HOST does without it)", async (signal) => {
+  return retryAtStartup("the ECS task's metadata (SYMPHONY_ADVERTISE_HOST does without it)", async (signal) => {
     const response = await fetch(metadataUrl, { signal })
     if (!response.ok) throw new Error(`it answers with status ${response.status}`)
     const { Networks = [] } = (await response.json()) as ContainerMetadata

@@ -3,16 +3,16 @@ import { CreateTableCommand, DescribeTimeToLiveCommand } from '@aws-sdk/client-d
 import { freePort, type Service, startMoto, startRedis, tcpProxy } from '@symphony/testkit'
 import express from 'express'
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
-import { StartError } from '../errors.ts'
 import { configFrom } from '../options.ts'
 import { startServer } from '../server.ts'
+import { Directory } from '../storage/dynamodb/directory.ts'
+import { Rows } from '../storage/dynamodb/rows.ts'
+import { openTable } from '../storage/dynamodb/table.ts'
+import { StartError } from '../support/errors.ts'
 import { peersContract } from '../testing/contracts/peers.ts'
+import { quietService, serveHttp, useAws } from '../testing/local-services.ts'
 import { defaultAdvertiseHost } from './advertise.ts'
 import { openCluster } from './backend.ts'
-import { Directory } from './dynamodb/directory.ts'
-import { Rows } from './dynamodb/rows.ts'
-import { openTable } from './dynamodb/table.ts'
-import { quietService, serveHttp, useAws } from './testing/local.ts'
 
 let moto: Service
 let redis: Service
@@ -48,59 +48,59 @@ describe('peers', () => {
     return { peers: backend.peers, rooms, close }
   }
 
-  peersContract(start, { shared: true })
+  peersContract(start)
 })
 
 describe('the directory', () => {
   const LEASE_MS = 1000
   const never = new AbortController().signal
 
-  /** A server on a line that can break, and another that reads. */
+  /** A server behind a proxy that can break, and another that reads. */
   async function pair() {
     const direct = await table()
-    const line = await tcpProxy(moto.port)
-    onTestFinished(() => line.close())
-    useAws(line)
+    const proxy = await tcpProxy(moto.port)
+    onTestFinished(() => proxy.close())
+    useAws(proxy)
     const holder = new Directory(await table(), quietService('DynamoDB'), LEASE_MS)
     await holder.join('127.0.0.1:1')
     onTestFinished(() => holder.leave())
     const reader = new Directory(direct, quietService('DynamoDB'), LEASE_MS)
-    return { line, holder, reader, rows: new Rows(direct), holders: (room) => expect.poll(() => reader.holders(room)) }
+    return { proxy, holder, reader, rows: new Rows(direct), holders: (room) => expect.poll(() => reader.holders(room)) }
   }
 
-  test('P7: a lapsed server holds nothing and its rows go; when it returns, it claims what it holds now', async () => {
-    const { line, holder, reader, rows, holders } = await pair()
+  test('P7: a lapsed server holds nothing and its rows go; when it returns, it registers what it holds now', async () => {
+    const { proxy, holder, reader, rows, holders } = await pair()
     const [kept, left, opened] = [randomUUID(), randomUUID(), randomUUID()]
     const self = [{ id: holder.id, address: '127.0.0.1:1' }]
     for (const room of [kept, left]) holder.register(room)
     for (const room of [kept, left]) await holders(room).toEqual(self)
 
-    line.cut()
+    proxy.cut()
     holder.register(opened)
     holder.deregister(left)
     await expect(holder.holders(kept)).rejects.toThrow('DynamoDB is failing')
     await holders(kept).toEqual([])
-    expect(await rows.claims(kept, never)).toHaveLength(1)
-    await expect.poll(() => reader.holders(kept).then(() => rows.claims(kept, never))).toEqual([])
+    expect(await rows.registrations(kept, never)).toHaveLength(1)
+    await expect.poll(() => reader.holders(kept).then(() => rows.registrations(kept, never))).toEqual([])
 
-    line.restore()
+    proxy.restore()
     for (const room of [kept, opened]) await holders(room).toEqual(self)
-    await expect.poll(() => rows.claims(left, never)).toEqual([])
+    await expect.poll(() => rows.registrations(left, never)).toEqual([])
   })
 
-  test('a delete that arrives late spares a newer claim', async () => {
+  test('a delete that arrives late spares a newer registration', async () => {
     const rows = new Rows(await table())
-    const claim = { room: randomUUID(), server: 'server', serial: 2 }
-    await rows.putClaim(claim, never)
-    await rows.deleteClaim({ ...claim, serial: 1 }, never)
-    expect(await rows.claims(claim.room, never)).toEqual([claim])
+    const registration = { room: randomUUID(), server: 'server', serial: 2 }
+    await rows.putRegistration(registration, never)
+    await rows.deleteRegistration({ ...registration, serial: 1 }, never)
+    expect(await rows.registrations(registration.room, never)).toEqual([registration])
   })
 
   test('a read from a table that hangs ends at its deadline', async () => {
-    const { line, holder } = await pair()
-    line.stall()
+    const { proxy, holder } = await pair()
+    proxy.stall()
     await expect(holder.holders('room')).rejects.toThrow('no answer within 1000 ms')
-    line.restore()
+    proxy.restore()
   })
 })
 

@@ -1,31 +1,30 @@
-import type { Backend } from '../backend.ts'
-import { StartError } from '../errors.ts'
 import { authority } from '../http/listen.ts'
 import { type Limits, MiB } from '../limits.ts'
 import type { ClusterOptions, Config } from '../options.ts'
-import { Service } from '../util/service.ts'
+import { Directory } from '../storage/dynamodb/directory.ts'
+import { openTable } from '../storage/dynamodb/table.ts'
+import { openPostgresCatalog } from '../storage/postgres/catalog.ts'
+import type { Backend } from '../storage/records.ts'
+import { openRedisJournal } from '../storage/redis/journal.ts'
+import { openBucket } from '../storage/s3/bucket.ts'
+import { Objects } from '../storage/s3/objects.ts'
+import { s3Snapshots, s3Versions } from '../storage/s3/stores.ts'
+import { StartError } from '../support/errors.ts'
+import { Service } from '../support/service.ts'
 import { defaultAdvertiseHost } from './advertise.ts'
-import { Directory } from './dynamodb/directory.ts'
-import { openTable } from './dynamodb/table.ts'
-import { ClusterInventory } from './inventory.ts'
+import { clusterInventory } from './inventory.ts'
+import type { Membership } from './membership.ts'
 import { PeerClient } from './peer/client.ts'
-import { newConnectionId } from './peer/connection-id.ts'
-import { Forwarder } from './peer/forwarder.ts'
+import { newConnectionId, ownerOf } from './peer/connection-id.ts'
 import { peerRoutes } from './peer/routes.ts'
-import { openPostgresCatalog } from './postgres/catalog.ts'
-import { openRedisJournal } from './redis/journal.ts'
 import { ClusterRevocations } from './revocations.ts'
-import { openBucket } from './s3/bucket.ts'
-import { Objects } from './s3/objects.ts'
-import { s3Snapshots } from './s3/snapshots.ts'
-import { S3Versions } from './s3/versions.ts'
 
 /** A handover repeats the edits that are on their way, and a room that was filled on several servers is over its limit. */
 function maxHandoverBytes({ documentBytes, messageBytes }: Limits): number {
   return 2 * (documentBytes + messageBytes) + 16 * MiB
 }
 
-/** Names everything that is wrong, so that one start shows it all. */
+/** Combines the errors, so that one start shows them all. */
 function startFailure(results: PromiseSettledResult<unknown>[]): unknown {
   const errors = results.flatMap((result) => (result.status === 'rejected' ? [result.reason] : []))
   const messages = new Set(errors.map((error) => error.message))
@@ -37,7 +36,10 @@ function startFailure(results: PromiseSettledResult<unknown>[]): unknown {
  * Postgres, which alone may be down at the start.
  * @throws StartError
  */
-export async function openCluster(cluster: ClusterOptions, config: Config): Promise<Backend> {
+export async function openCluster(
+  cluster: ClusterOptions,
+  config: Config,
+): Promise<Backend & { membership: Membership }> {
   const { redisUrl, s3Bucket, dynamodbTable, postgresUrl, createResources = false } = cluster
   const { secrets, logger } = config
   const [secret] = secrets
@@ -71,13 +73,12 @@ export async function openCluster(cluster: ClusterOptions, config: Config): Prom
   const objects = new Objects(bucket, new Service('S3', logger))
   const directory = new Directory(table, dynamodb)
   const client = new PeerClient(secret, maxHandoverBytes(config.limits), logger)
-  const forwarder = new Forwarder(directory.id, secrets)
   let address = ''
   return {
     journal,
     snapshots: s3Snapshots(objects),
-    inventory: new ClusterInventory(journal, objects),
-    versions: new S3Versions(objects),
+    inventory: clusterInventory(journal, objects),
+    versions: s3Versions(objects),
     revocations,
     catalog,
     peers: {
@@ -90,19 +91,21 @@ export async function openCluster(cluster: ClusterOptions, config: Config): Prom
       id: directory.id,
       routes: (handOver, polls) => peerRoutes(directory.id, secrets, handOver, polls),
       newConnectionId: () => newConnectionId(secret, { id: directory.id, address }),
-      forward: (id, body, signal) => forwarder.forward(id, body, signal),
-      async join(internalPort: number): Promise<string> {
+      async forward(connectionId, body, signal) {
+        const owner = ownerOf(secrets, connectionId)
+        return owner && owner.id !== directory.id ? client.forward(owner, body, signal) : null
+      },
+      async join(internalPort) {
         address = authority(host, internalPort)
         await directory.join(address)
         logger.info({ server: directory.id, address }, 'joined the cluster')
         return host
       },
     },
-    async close(): Promise<void> {
+    async close() {
       revocations.close()
       await directory.leave()
       client.close()
-      forwarder.close()
       await disconnect()
     },
   }

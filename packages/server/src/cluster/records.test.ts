@@ -2,18 +2,17 @@ import { randomUUID } from 'node:crypto'
 import { PutObjectCommand } from '@aws-sdk/client-s3'
 import { type Service, startMinio, startRedis } from '@symphony/testkit'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
-import { encodeEntry } from '../durability/entry-format.ts'
-import { ServiceError } from '../errors.ts'
+import { encodeEntry } from '../storage/formats/entry.ts'
+import { openRedisJournal } from '../storage/redis/journal.ts'
+import { openBucket } from '../storage/s3/bucket.ts'
+import { Objects } from '../storage/s3/objects.ts'
+import { s3Snapshots, s3Versions } from '../storage/s3/stores.ts'
+import { versionKey } from '../storage/s3/version-keys.ts'
+import { ServiceError } from '../support/errors.ts'
 import { inventoryContract } from '../testing/contracts/inventory.ts'
 import { versionsContract } from '../testing/contracts/versions.ts'
-import { ClusterInventory } from './inventory.ts'
-import { openRedisJournal } from './redis/journal.ts'
-import { openBucket } from './s3/bucket.ts'
-import { Objects } from './s3/objects.ts'
-import { s3Snapshots } from './s3/snapshots.ts'
-import { versionKey } from './s3/version-keys.ts'
-import { S3Versions } from './s3/versions.ts'
-import { quiet, quietService, useAws } from './testing/local.ts'
+import { quiet, quietService, useAws } from '../testing/local-services.ts'
+import { clusterInventory } from './inventory.ts'
 
 let minio: Service
 let redis: Service
@@ -28,8 +27,8 @@ async function open() {
   onTestFinished(() => journal.close().then(() => bucket.client.destroy()))
   const objects = new Objects(bucket, quietService('S3'))
   const snapshots = s3Snapshots(objects)
-  const inventory = new ClusterInventory(journal, objects)
-  return { bucket, journal, snapshots, inventory, versions: new S3Versions(objects) }
+  const inventory = clusterInventory(journal, objects)
+  return { bucket, journal, snapshots, inventory, versions: s3Versions(objects) }
 }
 
 describe('versions', () => {
@@ -38,13 +37,13 @@ describe('versions', () => {
   test('the longest names fit in a key, and a page is one request', async () => {
     const { versions, bucket } = await open()
     const most = Number.MAX_SAFE_INTEGER
-    const life = { room: '%'.repeat(256), generation: most }
+    const scope = { room: '%'.repeat(256), generation: most }
     const ids = ['z'.repeat(32), 'ab', 'a0', 'a']
     const infos = ids.map((id) => ({ id, name: '日'.repeat(200), createdAt: most, sizeBytes: most }))
-    expect(Buffer.byteLength(versionKey(life, infos[0]))).toBeLessThan(980)
-    for (const info of infos) await versions.write(life, info, Uint8Array.of(1))
+    expect(Buffer.byteLength(versionKey(scope, infos[0]))).toBeLessThan(980)
+    for (const info of infos) await versions.write(scope, info, Uint8Array.of(1))
     const send = vi.spyOn(bucket.client, 'send')
-    expect(await versions.list(life, { cursor: null, limit: 10 })).toEqual({ items: infos, nextCursor: null })
+    expect(await versions.list(scope, { cursor: null, limit: 10 })).toEqual({ items: infos, nextCursor: null })
     expect(send).toHaveBeenCalledTimes(1)
   })
 })
@@ -55,7 +54,7 @@ describe('the inventory', () => {
   test('P1: a room is listed if its edits leave the journal just after S3 was listed', async () => {
     const { inventory, journal, snapshots } = await open()
     const room = randomUUID()
-    const entry = (updates) => encodeEntry({ generation: 0, author: 'a', number: 1, news: 0, updates })
+    const entry = (updates) => encodeEntry({ generation: 0, author: 'a', number: 1, flags: 0, updates })
     for (const updates of [[Uint8Array.of(1)], []]) await journal.append(room, entry(updates))
     const read = vi.spyOn(journal, 'read').mockImplementationOnce(async (...query) => {
       await snapshots.write(room, new Uint8Array(99), null)

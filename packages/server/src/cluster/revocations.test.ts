@@ -3,14 +3,14 @@ import { DeleteItemCommand, ScanCommand } from '@aws-sdk/client-dynamodb'
 import { type Service, startMoto, startRedis, tcpProxy } from '@symphony/testkit'
 import pLimit from 'p-limit'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
-import { ServiceError } from '../errors.ts'
-import { REVOCATION_LIFE_MS } from '../records.ts'
+import { RevocationLog } from '../storage/dynamodb/revocation-log.ts'
+import { openTable } from '../storage/dynamodb/table.ts'
+import { REVOCATION_TTL_MS } from '../storage/records.ts'
+import { RedisConnection } from '../storage/redis/connection.ts'
+import { ServiceError } from '../support/errors.ts'
 import { revocationsContract } from '../testing/contracts/revocations.ts'
-import { RevocationLog } from './dynamodb/revocation-log.ts'
-import { openTable } from './dynamodb/table.ts'
-import { RedisConnection } from './redis/connection.ts'
+import { quiet, quietService, useAws } from '../testing/local-services.ts'
 import { ClusterRevocations } from './revocations.ts'
-import { quiet, quietService, useAws } from './testing/local.ts'
 
 let moto: Service
 let redis: Service
@@ -22,27 +22,27 @@ afterAll(() => Promise.all([moto.stop(), redis.stop()]))
 /** moto checks a write's condition and then writes, with no lock between. DynamoDB does both at once. */
 const oneAtATime = pLimit(1)
 
-/** A server on lines that can break. */
+/** A server behind proxies that can break. */
 async function start(name: string) {
-  const lines = { dynamodb: await tcpProxy(moto.port), redis: await tcpProxy(redis.port) }
-  useAws(lines.dynamodb)
+  const proxies = { dynamodb: await tcpProxy(moto.port), redis: await tcpProxy(redis.port) }
+  useAws(proxies.dynamodb)
   const table = await openTable(name, true)
   table.client.middlewareStack.add(
     (next, { commandName }) =>
       (args) =>
         commandName === 'PutItemCommand' ? oneAtATime(() => next(args)) : next(args),
   )
-  const connection = await RedisConnection.open(`redis://127.0.0.1:${lines.redis.port}`, quiet)
+  const connection = await RedisConnection.open(`redis://127.0.0.1:${proxies.redis.port}`, quiet)
   const services = { table, dynamodb: quietService('DynamoDB'), redis: connection, logger: quiet }
   const revocations = await ClusterRevocations.open(services, 100)
   onTestFinished(async () => {
     revocations.close()
     table.client.destroy()
-    await Promise.all([connection.close(), lines.dynamodb.close(), lines.redis.close()])
+    await Promise.all([connection.close(), proxies.dynamodb.close(), proxies.redis.close()])
   })
   return {
     revocations,
-    lines,
+    proxies,
     table,
     revoke: (user: string, at = Date.now()) => revocations.add({ user, room: null, at }),
     knows: (user: string) => revocations.revokedAt(user, null) !== null,
@@ -55,7 +55,7 @@ async function start(name: string) {
 async function pair() {
   const name = randomUUID()
   const [writer, reader] = [await start(name), await start(name)]
-  reader.lines.redis.cut()
+  reader.proxies.redis.cut()
   return { name, writer, reader }
 }
 
@@ -73,11 +73,11 @@ test('P5: without Redis a server catches up after an outage, whatever the times 
   await writer.revoke('ahead', Date.now() + 3_600_000)
   await expect.poll(() => reader.knows('ahead')).toBe(true)
 
-  reader.lines.dynamodb.cut()
+  reader.proxies.dynamodb.cut()
   await expect(reader.revoke('refused')).rejects.toThrow(ServiceError)
   await writer.revoke('behind', Date.now() - 3_600_000)
   expect(['ahead', 'refused', 'behind'].map(reader.knows)).toEqual([true, false, false])
-  reader.lines.dynamodb.restore()
+  reader.proxies.dynamodb.restore()
   await expect.poll(() => reader.knows('behind')).toBe(true)
 })
 
@@ -102,10 +102,10 @@ test('P5: of many revocations made at once on two servers, none is lost', async 
 
 test('P7: all rows but the last two expire, and the log goes on after they have, or is made anew', async () => {
   const { name, writer, reader } = await pair()
-  const earliest = (Date.now() + REVOCATION_LIFE_MS) / 1000
+  const earliest = (Date.now() + REVOCATION_TTL_MS) / 1000
   await writer.revoke('a')
   await expect.poll(() => reader.knows('a')).toBe(true)
-  reader.lines.dynamodb.cut()
+  reader.proxies.dynamodb.cut()
   for (const user of 'bcd') await writer.revoke(user)
   const rows = await writer.rows()
   expect(rows.map(({ expiresAt }) => expiresAt && Number(expiresAt.N) >= earliest)).toEqual([
@@ -116,7 +116,7 @@ test('P7: all rows but the last two expire, and the log goes on after they have,
   ])
 
   for (const row of rows.slice(0, 2)) await writer.remove(row)
-  reader.lines.dynamodb.restore()
+  reader.proxies.dynamodb.restore()
   await (await start(name)).revoke('e')
   await expect.poll(() => [...'cde'].every(reader.knows)).toBe(true)
 

@@ -1,17 +1,16 @@
+import { backoffMs } from '@symphony/protocol'
 import type { Logger } from 'pino'
 import { z } from 'zod'
-import { backoffMs, every, sleep, systemClock } from '../clock.ts'
-import { ServiceError } from '../errors.ts'
-import type { Cancel } from '../ports.ts'
-import { RevocationCache } from '../records/revocation-cache.ts'
-import type { Revocation, Revocations } from '../records.ts'
-import { Coalesced } from '../util/coalesced.ts'
-import type { Service } from '../util/service.ts'
-import { callAborting } from './deadline.ts'
-import { type LogRow, RevocationLog } from './dynamodb/revocation-log.ts'
-import type { Table } from './dynamodb/table.ts'
-import { patiently } from './patience.ts'
-import type { RedisConnection } from './redis/connection.ts'
+import { type LogRow, RevocationLog } from '../storage/dynamodb/revocation-log.ts'
+import type { Table } from '../storage/dynamodb/table.ts'
+import type { Revocation, Revocations } from '../storage/records.ts'
+import type { RedisConnection } from '../storage/redis/connection.ts'
+import { RevocationCache } from '../storage/revocation-cache.ts'
+import { type Cancel, every, sleep, systemClock } from '../support/clock.ts'
+import { Coalesced } from '../support/coalesced.ts'
+import { ServiceError } from '../support/errors.ts'
+import type { Service } from '../support/service.ts'
+import { retryAtStartup } from '../support/startup-retry.ts'
 
 /** Leaves most of a revocation's 2 s for the query and for closing connections. */
 const POLL_MS = 750
@@ -23,8 +22,6 @@ const MAX_WAITING = 1000
 
 const REVOCATIONS = z.array(z.object({ user: z.string(), room: z.string().nullable(), at: z.number() }))
 
-type Read = (from: number) => ReturnType<RevocationLog['read']>
-
 interface Services {
   table: Table
   dynamodb: Service
@@ -32,13 +29,15 @@ interface Services {
   logger: Logger
 }
 
-/** A log on DynamoDB is the truth, and every server polls it. Redis only brings the news sooner. */
+/** A cluster's revocations. Every server polls a log on DynamoDB, and Redis only delivers them sooner. */
 export class ClusterRevocations implements Revocations {
   readonly #services: Services
   readonly #log: RevocationLog
   readonly #channel: string
   readonly #cache = new RevocationCache(systemClock)
-  readonly #reading = new Coalesced(() => this.#readOn((from) => this.#call((signal) => this.#log.read(from, signal))))
+  readonly #reading = new Coalesced(() =>
+    this.#readNewRows((from) => this.#call((signal) => this.#log.read(from, signal))),
+  )
   #last: LogRow | null = null
   #waiting: Array<{ revocation: Revocation; resolve(): void; reject(error: unknown): void }> = []
   #isWriting = false
@@ -54,9 +53,9 @@ export class ClusterRevocations implements Revocations {
   static async open(services: Services, pollMs: number = POLL_MS): Promise<ClusterRevocations> {
     const opened = new ClusterRevocations(services)
     const what = `the revocations in the DynamoDB table "${services.table.name}"`
-    await opened.#readOn((from) => patiently(what, (signal) => opened.#log.read(from, signal)))
+    await opened.#readNewRows((from) => retryAtStartup(what, (signal) => opened.#log.read(from, signal)))
     const poll = (): void => opened.#poll()
-    const message = (json: Buffer): void => opened.#learn(json.toString())
+    const message = (json: Buffer): void => opened.#addToCache(json.toString())
     const { stop } = services.redis.subscribe(opened.#channel, { message, interrupted: poll })
     opened.#stops = [stop, every(systemClock, pollMs, poll)]
     return opened
@@ -92,7 +91,7 @@ export class ClusterRevocations implements Revocations {
         await this.#append(batch.map(({ revocation }) => revocation))
         for (const { resolve } of batch) resolve()
       } catch (error) {
-        // Those behind would each wait for a deadline of their own.
+        // The queued ones would each wait for a deadline of their own.
         for (const { reject } of [...batch, ...this.#waiting.splice(0)]) reject(error)
       }
     }
@@ -102,7 +101,7 @@ export class ClusterRevocations implements Revocations {
   async #append(revocations: Revocation[]): Promise<void> {
     const json = JSON.stringify(revocations)
     for (let tries = 0; tries < APPEND_TRIES; tries++) {
-      if (tries > 0) await sleep(systemClock, backoffMs(systemClock, tries, 10, 500))
+      if (tries > 0) await sleep(systemClock, backoffMs(tries, 10, 500, systemClock.random()))
       await this.#reading.run()
       const number = (this.#last?.number ?? 0) + 1
       if (number > 2) await this.#call((signal) => this.#log.expire(number - 2, signal))
@@ -114,7 +113,7 @@ export class ClusterRevocations implements Revocations {
     throw new ServiceError('other servers kept storing their revocations first')
   }
 
-  async #readOn(read: Read): Promise<void> {
+  async #readNewRows(read: (from: number) => ReturnType<RevocationLog['read']>): Promise<void> {
     for (;;) {
       const last = this.#last
       const { rows, more } = await read(last?.number ?? 0)
@@ -123,13 +122,13 @@ export class ClusterRevocations implements Revocations {
         this.#last = null
         continue
       }
-      for (const row of rows.slice(last ? 1 : 0)) this.#learn(row.json)
+      for (const row of rows.slice(last ? 1 : 0)) this.#addToCache(row.json)
       this.#last = rows.at(-1) ?? null
       if (!more) return
     }
   }
 
-  #learn(json: string): void {
+  #addToCache(json: string): void {
     try {
       for (const revocation of REVOCATIONS.parse(JSON.parse(json))) this.#cache.add(revocation)
     } catch {
@@ -138,6 +137,6 @@ export class ClusterRevocations implements Revocations {
   }
 
   #call<T>(work: (abortSignal: AbortSignal) => Promise<T>): Promise<T> {
-    return callAborting(this.#services.dynamodb, DEADLINE_MS, work)
+    return this.#services.dynamodb.callAborting(DEADLINE_MS, work)
   }
 }

@@ -1,200 +1,321 @@
-import * as Y from 'yjs'
-import { messageOf, Refusal, refusalFor } from '../errors.ts'
-import { DEFAULT_LIMITS, type Limits } from '../limits.ts'
-import type { Clock } from '../ports.ts'
-import { costOf } from './cost.ts'
-import { assemble, emptyDoc, type Integration, integrate } from './integrate.ts'
-import { Parking } from './parking.ts'
-import { inLinearTime } from './time-limit.ts'
+import type { Context } from '../context.ts'
+import { LARGE_BYTES } from '../limits.ts'
+import { type Contents, updatesIn } from '../storage/formats/snapshot.ts'
+import { totalBytes } from '../support/bytes.ts'
+import { within } from '../support/clock.ts'
+import { OverloadError, Refusal, roomReset } from '../support/errors.ts'
+import { Gate } from '../support/gate.ts'
+import type { Applied } from './apply.ts'
+import type { RootKind } from './content/json.ts'
+import { DocumentBytes } from './document-bytes.ts'
+import { DocumentWork } from './document-work.ts'
+import { EditQueue, type QueuedUpdate } from './edit-queue.ts'
+import { type Clocks, MAX_WRITERS, structLimit } from './measure.ts'
+import { PendingUpdates } from './pending-updates.ts'
+import { documentClosed } from './workers/scheduler.ts'
+import type { Remainder } from './yjs-internals.ts'
 
-/** A room may rebuild a few times at once. After that it rests, for ten times what a rebuild took or a second. */
-const REBUILD_BURST_MS = 3000
-const MIN_REBUILD_REST_MS = 1000
+/** A first sync is the state and at most this many updates since. */
+const MAX_SYNC_UPDATES = 100
+/** A newcomer is not sent content that was deleted longer ago than this. */
+const MAX_DELETED_MS = 2000
+const ENCODE_WAIT_MS = 5000
 
-export const EMPTY_UPDATE: Uint8Array = Uint8Array.of(0, 0)
-
-/** All that a document holds. */
-export interface Contents {
-  /** Everything integrated, as one update. */
-  state: Uint8Array
-  parked: Uint8Array[]
-}
-
+/** Each is called as soon as the document has changed, so that none is ever behind `contents`. */
 export interface DocumentListener<Sender> {
-  /** `sender` is who has this change already, if anyone. */
-  changed(update: Uint8Array, sender: Sender | null): void
-  /** An update that was parked or stored proved bad, and is gone. */
+  /** A client's edit changed this, and left this part pending. */
+  accepted(sender: Sender, change: Uint8Array | null, pending: Uint8Array | null): void
+  /** The document has changed by something else, such as an edit from another server. */
+  changed(update: Uint8Array): void
+  /** An update that was pending or stored proved bad, and is gone. */
   dropped(sender: Sender | null, refusal: Refusal): void
-  /** Starting over failed too. The document must be neither served nor stored again. */
+  /** So many of the oldest pending updates made way for a newer one. */
+  evicted(count: number): void
+  /** A stored update could not be applied. The document must be neither served nor stored again. */
   broken(error: unknown): void
 }
 
 export interface Acceptance {
-  /** What was new, integrated or parked, and so must be stored. */
-  kept: Uint8Array[]
-  /** Set if a part had to be left out. */
-  refusal: Refusal | null
+  /** Whether a part of the edit now waits for an update that is missing. */
+  isPending: boolean
+  /** The time that it took from other rooms. */
+  tookMs: number
 }
 
-/** A Yjs document that no update can break. It remembers what it accepted, and starts over from that after a bad one. */
-export class GuardedDocument<Sender> {
-  readonly #limits: Limits
-  readonly #clock: Clock
+/** A Yjs document that no update can break. It is kept as bytes, and is live only while the cache has space for it. */
+export class GuardedDocument<Sender = unknown> {
+  readonly #context: Context
   readonly #listener: DocumentListener<Sender>
-  readonly #parking = new Parking<Sender>()
-  #doc = emptyDoc()
-  #state = EMPTY_UPDATE
-  #since: Uint8Array[] = []
-  #sinceBytes = 0
-  #restsUntil = Number.NEGATIVE_INFINITY
-  #retryOwed = false
+  readonly #bytes: DocumentBytes
+  readonly #work: DocumentWork
+  readonly #queue: EditQueue
+  readonly #pending: PendingUpdates<Sender>
+  /** Diffs and JSON take the document's turn one at a time, so an edit waits for at most one. */
+  readonly #reads: Gate
+  /** Settles once the stored updates that are queued, and the pending ones that they complete, are applied. */
+  readonly #merges = new Set<Promise<unknown>>()
 
-  constructor(limits: Limits, clock: Clock, listener: DocumentListener<Sender>) {
-    this.#limits = limits
-    this.#clock = clock
+  constructor(context: Context, listener: DocumentListener<Sender>) {
+    const bytes = new DocumentBytes(context.memory, () => context.work.cache.reweigh(bytes))
+    this.#context = context
     this.#listener = listener
-  }
-
-  /** For reading only, and not to be kept: a rebuild replaces it. */
-  get doc(): Y.Doc {
-    return this.#doc
+    this.#bytes = bytes
+    this.#reads = new Gate(1, context.work.queueLimit)
+    this.#work = new DocumentWork(context, bytes)
+    this.#queue = new EditQueue(context, bytes, this.#work)
+    this.#pending = new PendingUpdates(context.memory, context.limits.documentBytes)
   }
 
   get isEmpty(): boolean {
-    return this.#doc.store.clients.size === 0 && this.#parking.bytes === 0
+    return this.#bytes.clocks.size === 0 && this.#pending.size === 0 && !this.isMerging
   }
 
-  /** An upper bound, exact after `encode`. */
+  /** Whether updates that are stored have yet to be applied. */
+  get isMerging(): boolean {
+    return this.#merges.size > 0
+  }
+
+  /** An upper bound. */
   get sizeBytes(): number {
-    return this.#state.length + this.#sinceBytes + this.#parking.bytes
+    return this.#bytes.sizeBytes
   }
 
-  get parked(): Uint8Array[] {
-    return this.#parking.updates
+  /** Its size within a tenth: that of now after `measureSize`, and otherwise perhaps an earlier one. */
+  get measuredBytes(): number {
+    return this.#bytes.isSizeRough ? this.#bytes.state.length : this.sizeBytes
   }
 
-  /** Whether edits should wait, because the document was rebuilt too often. */
-  get isResting(): boolean {
-    return this.#restsUntil > this.#clock.now()
+  /** How near it is to the limit on its bytes, structs or writers, from 0 to 1, as of when it was last encoded. */
+  get fullness(): number {
+    const { documentBytes } = this.#context.limits
+    const { state, stateStructs, clocks } = this.#bytes
+    return Math.max(state.length / documentBytes, stateStructs / structLimit(documentBytes), clocks.size / MAX_WRITERS)
   }
 
-  /** Everything integrated. The same array comes back until the document changes. */
-  encode(): Uint8Array {
-    if (this.#since.length > 0) {
-      this.#state = Y.encodeStateAsUpdate(this.#doc)
-      this.#since = []
-      this.#sinceBytes = 0
+  get pendingCount(): number {
+    return this.#pending.size
+  }
+
+  get stateVector(): Uint8Array {
+    return this.#bytes.stateVector
+  }
+
+  get writers(): number[] {
+    return [...this.#bytes.clocks.keys()]
+  }
+
+  /** Whether taking this edit, or with null answering a first sync, may occupy a worker for long. */
+  isCostly(update: Uint8Array | null): boolean {
+    if (update === null) return this.sizeBytes > LARGE_BYTES
+    return update.length > LARGE_BYTES || !(this.#work.isSmall || this.#work.isLive)
+  }
+
+  /** From now on, a copy or an update that has any of these writers is refused with `room_reset`. */
+  retire(writers: readonly number[]): void {
+    this.#bytes.retired = new Set(writers)
+  }
+
+  /** Checks and applies a client's update. @throws Refusal or OverloadError, and then the sender must send it again */
+  accept(update: Uint8Array, sender: Sender, mustBeWhole = false): Promise<Acceptance> {
+    return new Promise((resolve, reject) => {
+      const applied = ({ change, remainder }: Applied, tookMs: number): void => {
+        const isNew = remainder !== null && !this.#pending.has(remainder.update)
+        const refusal = isNew ? this.#refusalOf(sender, remainder) : null
+        const pending = isNew && !refusal ? this.#keep(remainder, sender) : null
+        this.#listener.accepted(sender, change?.update ?? null, pending)
+        if (change) this.#retryPending()
+        if (refusal) reject(refusal)
+        else resolve({ isPending: pending !== null, tookMs })
+      }
+      this.#queue.add({ update, kind: 'edit', sender, mustBeWhole, applied, failed: reject })
+    })
+  }
+
+  /** Applies an update from the journal, whatever the document's size, and calls `gained` if any of it was new. */
+  merge(update: Uint8Array, gained: () => void): void {
+    void this.#merge(update, 'stored', null, gained)
+  }
+
+  /** Applies a snapshot's or a peer's contents, and tells whether any was new. Throws if the state cannot be applied. */
+  async mergeContents({ state, since = [], pending }: Contents): Promise<boolean> {
+    let isNew = false
+    const gained = (): void => {
+      isNew = true
     }
-    return this.#state
+    if (await this.#work.turn.run(() => this.#load(state, since))) isNew = this.#bytes.clocks.size > 0
+    else await Promise.all([state, ...since].map((update) => this.#merge(update, 'state', null, gained)))
+    for (const update of pending) this.merge(update, gained)
+    await this.merged()
+    return isNew
   }
 
-  contents(): Contents {
-    return { state: this.encode(), parked: this.parked }
+  /** Resolves once the stored updates that have come so far are applied. */
+  async merged(): Promise<void> {
+    await Promise.allSettled(this.#merges)
+    if (this.#bytes.isClosed) throw documentClosed()
   }
 
-  /**
-   * Takes a client's update.
-   * @throws Refusal or MalformedError, and then nothing has changed
-   */
-  accept(update: Uint8Array, sender: Sender): Acceptance {
-    const { newBytes, steps } = costOf(update, this.#doc, this.#limits.documentBytes)
-    this.#checkSize(newBytes)
-    const { change, remainder } = this.#integrate(update, this.#limits.nesting, sender, steps)
-    const kept = change ? [change] : []
-    let refusal: Refusal | null = null
-    if (remainder && !this.#parking.has(remainder.update)) {
-      if (this.#parking.hasSpace(sender, remainder, this.#limits.documentBytes)) {
-        this.#parking.add({ ...remainder, sender })
-        kept.push(remainder.update)
-      } else refusal = new Refusal('unavailable', 'past the limit on updates that wait for earlier ones')
+  /** All that it has now, with the stored updates that it has yet to apply. */
+  contents(): Required<Contents> {
+    const { state, since } = this.#bytes
+    const queued = this.#queue.stored.map(({ update }) => update)
+    return { state, since: [...since], pending: [...queued, ...this.#pending.updates] }
+  }
+
+  /** Everything applied before this call, as one update. The same array comes back until the document changes. */
+  async encode(): Promise<Uint8Array> {
+    const bytes = this.#bytes
+    const last = bytes.since.at(-1)
+    // Whoever waited ahead may have encoded all that this call needs.
+    if (last) await this.#work.turn.run(async () => bytes.since.includes(last) && this.#work.fold())
+    return bytes.state
+  }
+
+  /** Encodes the document if its workers can do that soon. Its bytes have all of it either way. */
+  async tryEncode(): Promise<void> {
+    const encoded = this.encode().catch((error) => {
+      if (!(error instanceof OverloadError)) throw error
+    })
+    await (this.#work.isSmall ? encoded : within<unknown>(this.#context.clock, ENCODE_WAIT_MS, encoded, () => null))
+  }
+
+  /** @throws OverloadError if this server could not rebuild the document from its content */
+  checkCompactionFits(): void {
+    this.#work.checkRestoreFits()
+  }
+
+  async measureSize(): Promise<void> {
+    if (this.#bytes.isSizeRough) await this.tryEncode()
+  }
+
+  /** Updates with all that a client with this state vector lacks now, if it still wants them. A bad one throws at once. */
+  updatesFor(stateVector: Uint8Array, isWanted: () => boolean): Promise<Uint8Array[]> {
+    const { known, isRetired } = this.#bytes.compare(stateVector)
+    if (isRetired) throw roomReset()
+    return this.#updatesFor(stateVector, known, isWanted)
+  }
+
+  async #updatesFor(stateVector: Uint8Array, known: number, isWanted: () => boolean): Promise<Uint8Array[]> {
+    const [bytes, work] = [this.#bytes, this.#work]
+    const isLarge = bytes.sizeBytes > LARGE_BYTES
+    const lacksMuch = known === 0 || (isLarge && known < 0.5)
+    const isCheap = work.isLive && work.isSmall
+    const readDiff = (): Promise<Uint8Array[]> => this.#read(async () => (isWanted() ? work.diff(stateVector) : []))
+    if (!lacksMuch && isCheap) return readDiff()
+
+    const deletedMs = this.#context.clock.now() - (bytes.deletedAt ?? Number.POSITIVE_INFINITY)
+    if (bytes.since.length > (isCheap ? 0 : MAX_SYNC_UPDATES) || deletedMs > MAX_DELETED_MS) await this.tryEncode()
+    if (lacksMuch) return bytes.updates
+    if (bytes.compare(stateVector).hasState) return [bytes.deletions, ...bytes.since]
+    const diff = await readDiff()
+    // All who get the whole state share it.
+    return isLarge && totalBytes(diff) > bytes.sizeBytes / 2 ? bytes.updates : diff
+  }
+
+  json(kinds: ReadonlyMap<string, RootKind>): Promise<Uint8Array> {
+    return this.#read(() => this.#work.json(kinds))
+  }
+
+  /** Gives a test of whether the document has all that the update builds on. @throws Refusal */
+  async prerequisitesOf(update: Uint8Array): Promise<() => boolean> {
+    const clocks = await this.#work.prerequisites(update)
+    if (this.#hasRetired(clocks)) throw roomReset()
+    return () => this.#bytes.has(clocks)
+  }
+
+  /** Updates with all that the document has now and `stored` lacks, and perhaps more. */
+  missingFrom(stored: readonly Uint8Array[]): Promise<Uint8Array[]> {
+    return this.#work.missingUpdates(updatesIn(this.contents()), stored)
+  }
+
+  /** Frees its memory. Edits that are not applied yet are refused with `reason`. */
+  close(reason: Refusal = documentClosed()): void {
+    this.#bytes.close()
+    this.#queue.close(reason)
+    this.#pending.clear()
+    this.#context.work.cache.drop(this.#bytes)
+  }
+
+  #read<Result>(read: () => Promise<Result>): Promise<Result> {
+    return this.#reads.run(() => this.#work.turn.run(read))
+  }
+
+  /** Takes contents as they are, with no live document, if it has nothing yet. Tells whether it did. */
+  async #load(state: Uint8Array, since: Uint8Array[]): Promise<boolean> {
+    const bytes = this.#bytes
+    const { memory, work, clock } = this.#context
+    if (bytes.clocks.size > 0) return false
+    const updates = [state, ...since]
+    const size = totalBytes(updates)
+    memory.checkRoomsFit(size)
+    memory.roomBytes += size
+    const measure = await this.#work.measure(updates, false).finally(() => {
+      memory.roomBytes -= size
+    })
+    work.cache.drop(bytes)
+    bytes.load(state, since, measure)
+    if (measure.deletions > measure.first.deletions) bytes.deletedAt = clock.now()
+    if (bytes.clocks.size > 0) for (const update of updates) this.#listener.changed(update)
+    this.#retryPending()
+    return true
+  }
+
+  /** Only a state's failure is thrown. Any other update that proves bad is dropped. */
+  #merge(update: Uint8Array, kind: QueuedUpdate['kind'], sender: Sender | null, gained?: () => void): Promise<unknown> {
+    const { promise, resolve, reject } = deferred()
+    const finish = (): void => {
+      this.#merges.delete(promise)
+      resolve(this.#retryPending())
     }
-    if (change) this.#retryParked()
-    return { kept, refusal }
+    this.#merges.add(promise)
+    this.#queue.add({
+      update,
+      kind,
+      applied: ({ change, remainder }) => {
+        const isPending = remainder !== null && !this.#pending.has(remainder.update)
+        if (isPending) this.#keep(remainder, sender)
+        if (change) this.#listener.changed(change.update)
+        if (change || isPending) gained?.()
+        finish()
+      },
+      failed: (error) => {
+        if (kind === 'state') reject(error)
+        else if (!(error instanceof Refusal)) this.#listener.broken(error)
+        else if (!this.#bytes.isClosed) this.#listener.dropped(sender, error)
+        finish()
+      },
+    })
+    return promise
   }
 
-  /** Takes an update from the journal, whatever the document's size. Tells whether any of it was new. */
-  merge(update: Uint8Array): boolean {
-    const outcome = this.#tryPiece(update, null)
-    if (outcome === 'changed') this.#retryParked()
-    return outcome !== 'known'
+  /** Queues a pending update that no longer has to wait. Applying that one queues the next. */
+  #retryPending(): Promise<unknown> | null {
+    const ready = this.#pending.takeReady(this.#bytes.clocks)
+    return ready && this.#merge(ready.update, ready.sender === null ? 'stored' : 'retry', ready.sender)
   }
 
-  /** Takes a snapshot's or a peer's contents, and tells whether any was new. Throws if the state cannot be applied. */
-  mergeContents({ state, parked }: Contents): boolean {
-    let isNew: boolean
-    if (this.#doc.store.clients.size === 0) {
-      this.#doc = assemble([state])
-      this.#state = state
-      isNew = this.#doc.store.clients.size > 0
-      if (isNew) this.#listener.changed(state, null)
-    } else isNew = this.#integrate(state, Number.POSITIVE_INFINITY, null).change !== null
-    this.#retryParked()
-    return parked.filter((update) => this.merge(update)).length > 0 || isNew
+  #refusalOf(sender: Sender, remainder: Remainder): Refusal | null {
+    if (this.#hasRetired(remainder.waitsFor)) return roomReset()
+    if (this.#pending.hasSpace(sender, remainder)) return null
+    return new Refusal('missing_updates', 'past the limit on updates that wait for earlier ones')
   }
 
-  /** Goes on with parked updates that had to wait while the document rested. */
-  maintain(): void {
-    if (this.#retryOwed && !this.isResting) this.#retryParked()
+  #keep(remainder: Remainder, sender: Sender | null): Uint8Array {
+    const evicted = this.#pending.add({ ...remainder, sender })
+    if (evicted > 0) this.#listener.evicted(evicted)
+    return remainder.update
   }
 
-  #checkSize(newBytes: number): void {
-    const { documentBytes } = this.#limits
-    if (newBytes === 0 || this.sizeBytes + newBytes <= documentBytes) return
-    this.encode()
-    if (this.sizeBytes + newBytes <= documentBytes) return
-    throw new Refusal('over_limit', `the document limit of ${documentBytes} bytes is reached`)
+  #hasRetired(clocks: Clocks): boolean {
+    return [...clocks.keys()].some((client) => this.#bytes.retired.has(client))
   }
+}
 
-  #integrate(update: Uint8Array, maxNesting: number, sender: Sender | null, steps = 0): Integration {
-    const start = this.#clock.now()
-    let integration: Integration
-    try {
-      integration = inLinearTime(steps, () => integrate(this.#doc, update, maxNesting))
-    } catch (error) {
-      this.#rebuild(start)
-      throw refusalFor(error) ?? new Refusal('malformed', `the update cannot be applied: ${messageOf(error)}`)
-    }
-    const { change } = integration
-    if (change) {
-      this.#since.push(change)
-      this.#sinceBytes += change.length
-      this.#listener.changed(change, sender)
-    }
-    return integration
-  }
-
-  #tryPiece(update: Uint8Array, sender: Sender | null): 'changed' | 'parked' | 'known' {
-    // Lowering the limit must not cost edits that were saved under the default.
-    const maxNesting = sender ? this.#limits.nesting : Math.max(this.#limits.nesting, DEFAULT_LIMITS.nesting)
-    try {
-      const { change, remainder } = this.#integrate(update, maxNesting, null)
-      const parked = remainder !== null && this.#parking.add({ ...remainder, sender })
-      return change ? 'changed' : parked ? 'parked' : 'known'
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error
-      this.#listener.dropped(sender, error)
-      return 'known'
-    }
-  }
-
-  #retryParked(): void {
-    this.#retryOwed = this.#parking.bytes > 0
-    while (this.#retryOwed && !this.isResting) {
-      const piece = this.#parking.takeReady(this.#doc)
-      if (piece) this.#tryPiece(piece.update, piece.sender)
-      else this.#retryOwed = false
-    }
-  }
-
-  #rebuild(start: number): void {
-    try {
-      this.#doc = assemble([this.#state, ...this.#since])
-    } catch (error) {
-      this.#listener.broken(error)
-      throw error
-    }
-    const now = this.#clock.now()
-    const restMs = Math.max(MIN_REBUILD_REST_MS, 10 * (now - start))
-    this.#restsUntil = Math.max(this.#restsUntil, now - REBUILD_BURST_MS) + restMs
-  }
+/** As `Promise.withResolvers`, which Node 20 lacks. */
+function deferred(): { promise: Promise<unknown>; resolve(value: unknown): void; reject(error: unknown): void } {
+  let settlers!: { resolve(value: unknown): void; reject(error: unknown): void }
+  const promise = new Promise((resolve, reject) => {
+    settlers = { resolve, reject }
+  })
+  return { promise, ...settlers }
 }

@@ -1,25 +1,28 @@
-import express, { type Express, type RequestHandler } from 'express'
-import type { Hub } from '../room/hub.ts'
-import { sendProblem } from './problem.ts'
-import { unanswered } from './unanswered.ts'
+import express, { type Express, type RequestHandler, type Router } from 'express'
+import type { Registry } from 'prom-client'
+import type { Context } from '../context.ts'
+import { fallbackHandlers, sendProblem } from './problem.ts'
 
 /** Everything on the public port but the sockets. */
-export function createApp(
-  hub: Hub,
-  api: RequestHandler,
-  polls: RequestHandler,
-  mount: RequestHandler | undefined,
-): Express {
+export function createApp(context: Context, api: Router, polls: RequestHandler, mount?: RequestHandler): Express {
   const app = express().disable('x-powered-by')
-  app.get('/healthz', (_request, response) => {
-    response.json({ status: 'ok' })
-  })
+  app.get('/healthz', (_request, response) => void response.json({ status: 'ok' }))
   app.get('/readyz', (_request, response) => {
-    if (hub.isDraining) sendProblem(response, { status: 503, code: 'restarting', message: 'the server is draining' })
-    else response.json({ status: 'ready' })
+    if (context.phase === 'running') response.json({ status: 'ready' })
+    else sendProblem(response, { status: 503, code: 'restarting', message: 'the server is draining' })
   })
-  app.use(polls)
-  app.use('/api', api)
+  app.use(polls).use('/api', api)
   if (mount) app.use(mount)
-  return app.use(...unanswered(hub.context))
+  return app.use(...fallbackHandlers(context.events))
+}
+
+/** Everything on the internal port, which is never behind the balancer. `peers` answers a cluster's other servers. */
+export function createInternalApp({ events }: Context, metrics: Registry, peers?: RequestHandler): Express {
+  const app = express().disable('x-powered-by')
+  app.get('/metrics', async (_request, response) => {
+    const text = await metrics.metrics()
+    response.setHeader('content-type', metrics.contentType).end(text)
+  })
+  if (peers) app.use(peers)
+  return app.use(...fallbackHandlers(events))
 }

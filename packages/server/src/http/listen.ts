@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { createServer, type RequestListener, type Server } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { messageOf, StartError } from '../errors.ts'
+import { messageOf, StartError } from '../support/errors.ts'
 
 /** A crowd that reconnects at once waits in the kernel instead of being refused. */
 const BACKLOG = 4096

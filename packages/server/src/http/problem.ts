@@ -1,29 +1,36 @@
 import { STATUS_CODES } from 'node:http'
-import type { Response } from 'express'
+import type { ErrorRequestHandler, RequestHandler, Response } from 'express'
+import type { ServerEvents } from '../context.ts'
 
 export const PROBLEM_TYPE = 'application/problem+json'
-
-/** An error as RFC 9457 has it, with a stable `code`. */
-export interface Problem {
-  title: string
-  status: number
-  code: string
-  detail: string
-  /** The parameter or field that is wrong. */
-  field?: string
-}
 
 export interface Failure {
   status: number
   code: string
   message: string
+  /** The parameter or field that is wrong. */
   field?: string
 }
 
-export function problemOf({ status, code, message, field }: Failure): Problem {
+/** An error as RFC 9457 has it, with a stable `code`. */
+export function problemOf({ status, code, message, field }: Failure): object {
   return { title: STATUS_CODES[status] ?? 'Error', status, code, detail: message, field }
 }
 
 export function sendProblem(response: Response, failure: Failure): void {
   response.status(failure.status).type(PROBLEM_TYPE).json(problemOf(failure))
+}
+
+/** The end of an app: answers a request that no route took, or whose route threw. */
+export function fallbackHandlers(events: ServerEvents): [RequestHandler, ErrorRequestHandler] {
+  return [
+    (_request, response) => sendProblem(response, { status: 404, code: 'not_found', message: 'no such route' }),
+    (error, _request, response, _next) => {
+      const isClients = error.status >= 400 && error.status < 500
+      if (!isClients) events.emit('failed', null, error)
+      if (response.headersSent) response.destroy()
+      else if (isClients) sendProblem(response, { status: error.status, code: 'malformed', message: error.message })
+      else sendProblem(response, { status: 500, code: 'internal', message: 'the server failed' })
+    },
+  ]
 }

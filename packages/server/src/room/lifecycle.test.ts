@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import * as Y from 'yjs'
-import { EMPTY_UPDATE } from '../document/document.ts'
-import { bury, revive } from '../durability/generations.ts'
+import { recreate, writeTombstone } from '../persistence/generations.ts'
+import { EMPTY_UPDATE } from '../storage/formats/snapshot.ts'
 import { bench } from '../testing/bench.ts'
 
 /** A server whose store already has a room with this text. */
@@ -11,7 +11,7 @@ async function withStored(text) {
   author.type(text)
   author.leave()
   await server.clock.advance(21_000)
-  expect([server.hub.registry.size, server.snapshotText()]).toEqual([0, text])
+  expect([server.registry.size, server.snapshotText()]).toEqual([0, text])
   return server
 }
 
@@ -71,7 +71,7 @@ describe('loading', () => {
   test('P6: a copy of a generation that the store has lost is refused for good, and not merged', async () => {
     const server = await withStored('restored')
     const client = server.connect('room', { generation: 2 })
-    client.type('of another life')
+    client.type('of another generation')
     await server.clock.advance(50)
     expect(client.closed).toEqual({ code: 4410, reason: expect.stringContaining('later generation') })
     expect([client.received, (await server.join()).text]).toEqual([[], 'restored'])
@@ -87,8 +87,10 @@ describe('loading', () => {
   test('a server that has missed a generation tells its copies to retry, and then lets them in', async () => {
     const server = await withStored('old')
     const holder = await server.join()
-    const { context } = server.hub
-    const next = bury(context, 'room', 0).then(() => revive(context, 'room', { state: EMPTY_UPDATE, parked: [] }))
+    const { context } = server
+    const next = writeTombstone(context, 'room', 0).then(() =>
+      recreate(context, 'room', { state: EMPTY_UPDATE, pending: [] }),
+    )
     await server.clock.advance(50)
     expect(await next).toBe(1)
 
@@ -101,7 +103,7 @@ describe('loading', () => {
     const server = bench()
     ;(await server.join()).leave()
     await server.clock.advance(60_000)
-    expect([server.snapshots.rooms.size, server.journal.rooms.size, server.hub.registry.size]).toEqual([0, 0, 0])
+    expect([server.snapshots.rooms.size, server.journal.rooms.size, server.registry.size]).toEqual([0, 0, 0])
   })
 })
 
@@ -149,7 +151,10 @@ describe('saving', () => {
     const server = bench()
     const writer = await server.join()
     Object.assign(server.faults, { append: 'fail', writeSnapshot: 'fail' })
-    while (!writer.paused && writer.sent < 15) writer.type('x'.repeat(2 ** 20))
+    while (!writer.paused && writer.sent < 15) {
+      writer.type('x'.repeat(2 ** 20))
+      await server.clock.advance(10)
+    }
     expect(writer.sent).toBe(9)
     delete server.faults.append
     await server.clock.advance(2000)
@@ -184,7 +189,7 @@ describe('saving', () => {
     await server.clock.advance(100)
     server.crash()
     await server.clock.advance(32_000)
-    expect([server.snapshotText(), server.journal.rooms.size, server.hub.registry.size]).toEqual(['left', 0, 0])
+    expect([server.snapshotText(), server.journal.rooms.size, server.registry.size]).toEqual(['left', 0, 0])
   })
 })
 
@@ -213,10 +218,10 @@ describe('unloading', () => {
     writer.type('a')
     writer.leave()
     await server.clock.advance(60_000)
-    expect(server.hub.registry.size).toBe(1)
+    expect(server.registry.size).toBe(1)
     delete server.faults.writeSnapshot
     await server.clock.advance(5000)
-    expect([server.hub.registry.size, server.snapshotText()]).toEqual([0, 'a'])
+    expect([server.registry.size, server.snapshotText()]).toEqual([0, 'a'])
   })
 })
 
@@ -226,7 +231,7 @@ describe('draining', () => {
     const clients = Array.from({ length: 400 }, (_, at) => server.connect(`room ${at % 40}`))
     await server.clock.advance(100)
     clients[0].type('last words')
-    const drained = server.hub.drain(25_000)
+    const drained = server.drain(25_000)
     await server.clock.advance(1000)
     expect(clients.filter((client) => client.closed).length).toBe(210)
     await server.clock.advance(2000)
@@ -243,7 +248,7 @@ describe('draining', () => {
     const server = bench()
     Object.assign(server.faults, { append: 'fail', writeSnapshot: 'fail' })
     ;(await server.join()).type('a')
-    const outcome = server.hub.drain(1000).catch((error) => error.message)
+    const outcome = server.drain(1000).catch((error) => error.message)
     await server.clock.advance(20_000)
     expect(await outcome).toContain('could not be stored')
   })

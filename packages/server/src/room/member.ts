@@ -1,14 +1,16 @@
-import type { Grant } from '../access/gate.ts'
-import type { Refusal } from '../errors.ts'
-import type { Packet } from './packet.ts'
+import type { Identity } from '@symphony/protocol'
+import type { Refusal } from '../support/errors.ts'
+import type { Packet } from './broadcast/packet.ts'
 
-/** A client in a room, as the room's parts see it. */
+/** A client in a room, as the room sees it. */
 export interface Member {
-  /** Whether it speaks `symphony.v1` and not only the stock protocol. */
-  readonly isNative: boolean
-  readonly grant: Grant
+  readonly identity: Identity
   /** The one awareness id that it speaks for. */
   clientId: number | null
-  send(packets: readonly Packet[]): void
+  /** It waits for its first sync, which will have every edit until then. */
+  readonly isSyncing: boolean
+  /** Sends all in one write. A dialect that has no events leaves those out. */
+  send(packets: readonly Packet[], events?: Packet): void
+  /** Closes its connection. */
   refuse(refusal: Refusal): void
 }

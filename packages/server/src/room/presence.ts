@@ -1,14 +1,19 @@
-import type { AwarenessEntry } from '@symphony/protocol'
-import { refusalFor } from '../errors.ts'
-import { MiB } from '../limits.ts'
-import type { Clock } from '../ports.ts'
+import { type AwarenessEntry, IDENTITY_FIELD, type Identity, MalformedError } from '@symphony/protocol'
+import { KiB, MiB } from '../limits.ts'
+import type { Clock } from '../support/clock.ts'
+import { refusalFor } from '../support/errors.ts'
+import { readJson } from '../support/json.ts'
 import type { Member } from './member.ts'
-import { GONE, vouchFor } from './presence-state.ts'
+
+const utf8 = new TextEncoder()
+
+/** The state of a client that has left. */
+export const GONE: Uint8Array = utf8.encode('null')
 
 /** How long another server's user lasts without being repeated, and how long one who left is remembered. */
 export const PRESENCE_LEASE_MS = 24_000
 
-/** A crowd's cursors update less often rather than fill the line. */
+/** A crowd's cursors update less often rather than fill the connection. */
 const BYTES_PER_SECOND_PER_MEMBER = 1 * MiB
 const BYTES_PER_SECOND_PER_ROOM = 128 * MiB
 const BURST_SECONDS = 0.1
@@ -17,21 +22,36 @@ export interface RemotePresence extends AwarenessEntry {
   user: string | null
 }
 
-export interface Seat extends RemotePresence {
+export interface PresenceEntry extends RemotePresence {
   /** Null for another server's user, and for one whose connection has ended. */
   member: Member | null
   /** Whether `state` has been checked. Only the last state of a tick ever is. */
-  vouched: boolean
+  isValidated: boolean
   isLocal: boolean
   expiresAt: number
+}
+
+/**
+ * Checks a client's awareness state and writes who it is into it, over anything that it claimed.
+ * @throws MalformedError or Refusal
+ */
+function validateState(json: Uint8Array, { user, info, access }: Identity): Uint8Array {
+  const state = readJson(json)
+  if (state === null) return GONE
+  if (typeof state !== 'object' || Array.isArray(state)) throw new MalformedError('a presence state is not an object')
+  // A view would keep the whole of a large read alive.
+  if (user === null && !(IDENTITY_FIELD in state)) return json.buffer.byteLength > 8 * KiB ? json.slice() : json
+  return utf8.encode(
+    JSON.stringify({ ...state, ...(info && { user: info }), [IDENTITY_FIELD]: { user, info, access } }),
+  )
 }
 
 /** Who is in a room, by awareness id. */
 export class Presence {
   readonly #clock: Clock
-  readonly #seats = new Map<number, Seat>()
+  readonly #entries = new Map<number, PresenceEntry>()
   /** Oldest first, so that under a budget everyone gets a turn. */
-  readonly #changed = new Set<Seat>()
+  readonly #changed = new Set<PresenceEntry>()
   #creditBytes = 0
   #creditAt = Number.NEGATIVE_INFINITY
   #nextExpiry = Number.POSITIVE_INFINITY
@@ -46,7 +66,7 @@ export class Presence {
 
   /** Whether this client is here, or was lately. */
   knows(clientId: number): boolean {
-    return this.#seats.has(clientId)
+    return this.#entries.has(clientId)
   }
 
   /**
@@ -55,55 +75,56 @@ export class Presence {
    */
   update(member: Member, { clientId, clock, state }: AwarenessEntry): boolean {
     if (member.clientId !== null && member.clientId !== clientId) return false
-    const { user } = member.grant
-    const seat = this.#seats.get(clientId)
-    if (seat && (seat.member === member ? clock < seat.clock : clock <= seat.clock || seat.user !== user)) return false
+    const { user } = member.identity
+    const entry = this.#entries.get(clientId)
+    if (entry && (entry.member === member ? clock < entry.clock : clock <= entry.clock || entry.user !== user))
+      return false
     member.clientId = clientId
-    if (seat?.member === member) {
-      seat.clock = clock
-      seat.state = state
-      seat.vouched = false
-      this.#changed.add(seat)
-    } else this.#put(seat, { clientId, clock, state, user, member, vouched: false, isLocal: true, expiresAt: 0 })
+    if (entry?.member === member) {
+      entry.clock = clock
+      entry.state = state
+      entry.isValidated = false
+      this.#changed.add(entry)
+    } else this.#put(entry, { clientId, clock, state, user, member, isValidated: false, isLocal: true, expiresAt: 0 })
     return true
   }
 
   /** Takes an entry from another server, which has checked it. */
-  updateRemote(entry: RemotePresence): void {
-    const seat = this.#seats.get(entry.clientId)
-    const state = Buffer.compare(entry.state, GONE) === 0 ? GONE : entry.state.slice()
-    if (seat && entry.clock <= seat.clock) {
-      if (entry.clock < seat.clock || seat.member) return
-      seat.expiresAt = this.#lease()
-      if ((state === GONE) === (seat.state === GONE) || seat.isLocal) return
+  updateRemote(remote: RemotePresence): void {
+    const entry = this.#entries.get(remote.clientId)
+    const state = Buffer.compare(remote.state, GONE) === 0 ? GONE : remote.state.slice()
+    if (entry && remote.clock <= entry.clock) {
+      if (remote.clock < entry.clock || entry.member) return
+      entry.expiresAt = this.#lease()
+      if ((state === GONE) === (entry.state === GONE) || entry.isLocal) return
     }
-    if (seat?.member && seat.user !== entry.user) return
-    this.#put(seat, { ...entry, state, member: null, vouched: true, isLocal: false, expiresAt: this.#lease() })
+    if (entry?.member && entry.user !== remote.user) return
+    this.#put(entry, { ...remote, state, member: null, isValidated: true, isLocal: false, expiresAt: this.#lease() })
   }
 
   remove(member: Member): void {
-    const seat = member.clientId === null ? undefined : this.#seats.get(member.clientId)
-    if (seat?.member === member) this.#vacate(seat)
+    const entry = member.clientId === null ? undefined : this.#entries.get(member.clientId)
+    if (entry?.member === member) this.#markGone(entry)
   }
 
   /** Everyone who is here. */
-  present(): Seat[] {
-    return [...this.#seats.values()].filter((seat) => this.#vouch(seat).state !== GONE)
+  present(): PresenceEntry[] {
+    return [...this.#entries.values()].filter((entry) => this.#validate(entry).state !== GONE)
   }
 
   /** The changes since the last call, as far as the budget for this many receivers goes. */
-  takeChanges(receivers: number): Seat[] {
-    const taken: Seat[] = []
+  takeChanges(receivers: number): PresenceEntry[] {
+    const taken: PresenceEntry[] = []
     if (this.#changed.size === 0) return taken
     const now = this.#clock.now()
     const rate = Math.min(BYTES_PER_SECOND_PER_MEMBER, BYTES_PER_SECOND_PER_ROOM / receivers)
     this.#creditBytes = Math.min(rate * BURST_SECONDS, this.#creditBytes + (rate * (now - this.#creditAt)) / 1000)
     this.#creditAt = now
-    for (const seat of this.#changed) {
+    for (const entry of this.#changed) {
       if (this.#creditBytes <= 0) break
-      taken.push(this.#vouch(seat))
-      this.#changed.delete(seat)
-      this.#creditBytes -= seat.state.length
+      taken.push(this.#validate(entry))
+      this.#changed.delete(entry)
+      this.#creditBytes -= entry.state.length
     }
     return taken
   }
@@ -111,23 +132,23 @@ export class Presence {
   expire(now: number): void {
     if (now < this.#nextExpiry) return
     this.#nextExpiry = Number.POSITIVE_INFINITY
-    for (const seat of this.#seats.values()) {
-      if (seat.member) continue
-      if (now < seat.expiresAt) this.#nextExpiry = Math.min(this.#nextExpiry, seat.expiresAt)
-      else if (seat.state === GONE) this.#seats.delete(seat.clientId)
-      else this.#vacate(seat)
+    for (const entry of this.#entries.values()) {
+      if (entry.member) continue
+      if (now < entry.expiresAt) this.#nextExpiry = Math.min(this.#nextExpiry, entry.expiresAt)
+      else if (entry.state === GONE) this.#entries.delete(entry.clientId)
+      else this.#markGone(entry)
     }
   }
 
-  #put(seat: Seat | undefined, next: Seat): void {
-    if (seat) Object.assign(seat, next)
-    else this.#seats.set(next.clientId, next)
-    this.#changed.add(seat ?? next)
+  #put(entry: PresenceEntry | undefined, next: PresenceEntry): void {
+    if (entry) Object.assign(entry, next)
+    else this.#entries.set(next.clientId, next)
+    this.#changed.add(entry ?? next)
   }
 
-  /** The seat is remembered for a while, so that a late echo does not bring its user back. */
-  #vacate(seat: Seat): void {
-    this.#put(seat, { ...seat, state: GONE, member: null, vouched: true, expiresAt: this.#lease() })
+  /** The entry is remembered for a while, so that a late echo does not bring its user back. */
+  #markGone(entry: PresenceEntry): void {
+    this.#put(entry, { ...entry, state: GONE, member: null, isValidated: true, expiresAt: this.#lease() })
   }
 
   #lease(): number {
@@ -136,18 +157,18 @@ export class Presence {
     return expiresAt
   }
 
-  #vouch(seat: Seat): Seat {
-    const { member } = seat
-    if (seat.vouched || !member) return seat
+  #validate(entry: PresenceEntry): PresenceEntry {
+    const { member } = entry
+    if (entry.isValidated || !member) return entry
     try {
-      seat.state = vouchFor(seat.state, member.grant)
-      seat.vouched = true
+      entry.state = validateState(entry.state, member.identity)
+      entry.isValidated = true
     } catch (error) {
       const refusal = refusalFor(error)
       if (!refusal) throw error
-      this.#vacate(seat)
+      this.#markGone(entry)
       member.refuse(refusal)
     }
-    return seat
+    return entry
   }
 }

@@ -1,32 +1,37 @@
-import { every, sleep } from '../clock.ts'
-import type { Context } from '../context.ts'
-import { Refusal, ServiceError, UnreadableError } from '../errors.ts'
-import type { LoadSource } from '../events.ts'
-import type { Cancel } from '../ports.ts'
+import { MalformedError } from '@symphony/protocol'
+import type { Context, LoadSource } from '../context.ts'
+import { KiB } from '../limits.ts'
+import { type Cancel, every } from '../support/clock.ts'
+import { Condition } from '../support/condition.ts'
+import { Refusal, refusalFor, ServiceError, UnreadableError } from '../support/errors.ts'
+import { Ticker } from './broadcast/ticker.ts'
 import { Room } from './room.ts'
+import { startSweeping } from './sweep.ts'
 
 const UPKEEP_MS = 200
-const SETTLE_POLL_MS = 10
 /** Past this many empty rooms, they no longer linger. */
 const MAX_LINGERING = 10_000
+/** What a room takes besides its document. */
+const ROOM_BYTES = 12 * KiB
+const UNLOADED = new Refusal('restarting', 'the room was closed')
 
 interface Slot {
   room: Room
   loading: Promise<LoadSource> | null
-  holds: number
+  refs: number
   lingersUntil: number
 }
 
-/** Keeps a room in memory until released. */
-export interface Hold {
+/** A counted reference, which keeps a room in memory until it is released. */
+export interface RoomRef {
   room: Room
   release(): void
 }
 
-export interface HoldOptions {
+export interface AcquireOptions {
   /** Also read the journal to its end, so that a write answered by another server is seen. Refused if no store answers. */
   current?: boolean
-  /** How long the room then stays in memory, if not as long as after a user, whose leaving also calls for a checkpoint. */
+  /** How long the room stays in memory after the release. Leave it out for a client, whose leaving also starts a checkpoint. */
   lingerMs?: number
 }
 
@@ -35,11 +40,19 @@ export class Registry {
   readonly #context: Context
   readonly #slots = new Map<string, Slot>()
   readonly #stopUpkeep: Cancel
-  #isSettling = false
+  readonly #stopSweeping: Cancel
+  readonly #ticker: Ticker
+  readonly #unloaded: Condition
+  #isDraining = false
+  #cancelEarlyUpkeep: Cancel | null = null
 
   constructor(context: Context) {
     this.#context = context
     this.#stopUpkeep = every(context.clock, UPKEEP_MS, () => this.#upkeep())
+    this.#stopSweeping = startSweeping(context, async (name) => (await this.acquire(name, { lingerMs: 0 })).release())
+    this.#ticker = new Ticker(context.clock)
+    this.#unloaded = new Condition(context.clock)
+    context.memory.reclaim = (isEnough): void => this.#reclaim(isEnough)
   }
 
   get size(): number {
@@ -57,12 +70,15 @@ export class Registry {
   }
 
   /** Gives the room once it is whole. @throws Refusal */
-  async hold(name: string, options: HoldOptions = {}): Promise<Hold> {
+  async acquire(name: string, options: AcquireOptions = {}): Promise<RoomRef> {
     try {
       // A copy in memory, here or on a peer, may be of a room that has since been deleted and created again.
-      return (await this.#tryHold(name, true, options)) ?? (await this.#tryHold(name, false, options)) ?? this.#gone()
+      const ref = (await this.#tryAcquire(name, true, options)) ?? (await this.#tryAcquire(name, false, options))
+      if (ref) return ref
+      throw new Refusal('unavailable', 'the room changed while it loaded: try again')
     } catch (error) {
-      if (error instanceof Refusal) throw error
+      const refusal = error instanceof MalformedError ? null : refusalFor(error)
+      if (refusal) throw refusal
       if (!(error instanceof ServiceError)) this.#context.events.emit('failed', name, error)
       const detail = error instanceof UnreadableError ? error.message : 'try again'
       throw new Refusal('unavailable', `the room cannot be loaded: ${detail}`)
@@ -70,94 +86,118 @@ export class Registry {
   }
 
   /** Stores and unloads every room. Throws if edits are left that no store has. */
-  async settle(): Promise<void> {
-    const { clock, timings } = this.#context
-    const deadline = clock.now() + timings.settleMs
-    this.#isSettling = true
-    for (this.#upkeep(); this.#slots.size > 0 && clock.now() < deadline; this.#upkeep())
-      await sleep(clock, SETTLE_POLL_MS)
-    const unsaved = [...this.loaded()].filter(({ replica }) => replica.backlog.hasUnsaved)
+  async drain(): Promise<void> {
+    this.#isDraining = true
+    this.#upkeep()
+    await this.#unloaded.until(() => this.#slots.size === 0, this.#context.timings.settleMs)
+    const unsaved = [...this.loaded()].filter(({ replica }) => replica.unsavedSince !== undefined)
     this.stop()
     if (unsaved.length > 0) throw new Error(`edits to ${unsaved.length} rooms could not be stored`)
   }
 
   stop(): void {
-    this.#context.isStopped = true
-    this.#stopUpkeep()
+    this.#context.phase = 'stopped'
     for (const slot of this.#slots.values()) this.#unload(slot)
-    this.#context.ticker.stop()
+    this.#stopUpkeep()
+    this.#stopSweeping()
+    this.#cancelEarlyUpkeep?.()
+    this.#ticker.stop()
+    this.#context.work.stop()
   }
 
-  #gone(): never {
-    throw new Refusal('unavailable', 'the room changed while it loaded: try again')
-  }
-
-  async #tryHold(name: string, fromPeers: boolean, { current = false, lingerMs }: HoldOptions): Promise<Hold | null> {
+  async #tryAcquire(name: string, fromPeers: boolean, options: AcquireOptions): Promise<RoomRef | null> {
+    const { current = false, lingerMs } = options
     const found = this.#slots.get(name)
     if (found?.room.closedBy) this.#unload(found)
     const isFirst = !this.#slots.has(name)
     const slot = this.#slots.get(name) ?? this.#open(name, fromPeers)
-    const hold = this.#holdOn(slot, lingerMs)
+    const ref = this.#addRef(slot, lingerMs)
     try {
       const source = await slot.loading
       // A load that began after the caller came has just read both stores.
-      const { replica } = slot.room
+      const { replica, document } = slot.room
       // A peer may be behind the journal, and a room that looks new must not be served blank or created twice.
       const isFresh =
         (isFirst && source === 'store') || (await replica.refresh(current || source === 'peer' || !replica.exists))
       if (current && !isFresh && !slot.room.closedBy) throw new ServiceError('no store answers')
+      if (document.isMerging) await document.merged().catch(() => {})
     } catch (error) {
-      hold.release()
+      ref.release()
       throw error
     }
-    if (!slot.room.closedBy) return hold
-    hold.release()
+    if (!slot.room.closedBy) return ref
+    ref.release()
     return null
   }
 
   #open(name: string, fromPeers: boolean): Slot {
-    const { clock, events } = this.#context
+    const { clock, events, memory } = this.#context
+    memory.checkRoomsFit(ROOM_BYTES)
+    memory.roomBytes += ROOM_BYTES
     const start = clock.now()
-    const slot: Slot = { room: new Room(this.#context, name), loading: null, holds: 0, lingersUntil: -Infinity }
+    const room = new Room(this.#context, name, this.#ticker, () => this.#upkeepIfDraining())
+    const slot: Slot = { room, loading: null, refs: 0, lingersUntil: -Infinity }
     this.#slots.set(name, slot)
-    slot.loading = slot.room.replica.open(fromPeers).then(
+    slot.loading = room.replica.open(fromPeers).then(
       (source) => {
         slot.loading = null
         events.emit('loaded', name, source, clock.now() - start)
         return source
       },
       (error: unknown) => {
+        const reason = room.closedBy ?? error
         this.#unload(slot)
-        throw error
+        throw reason
       },
     )
     return slot
   }
 
-  #holdOn(slot: Slot, lingerMs: number | undefined): Hold {
-    let held = true
-    slot.holds++
+  #addRef(slot: Slot, lingerMs: number | undefined): RoomRef {
+    let isReleased = false
+    slot.refs++
     const release = (): void => {
-      if (!held) return
-      held = false
+      if (isReleased) return
+      isReleased = true
       const { clock, timings } = this.#context
       slot.lingersUntil = Math.max(slot.lingersUntil, clock.now() + (lingerMs ?? timings.lingerMs))
-      if (--slot.holds === 0 && lingerMs === undefined) slot.room.replica.checkpointSoon()
+      if (--slot.refs === 0 && lingerMs === undefined) slot.room.replica.checkpointSoon()
+      this.#upkeepIfDraining()
     }
     return { room: slot.room, release }
+  }
+
+  /** A server that drains lets each room go as soon as it can. */
+  #upkeepIfDraining(): void {
+    if (!this.#isDraining || this.#context.phase === 'stopped') return
+    this.#cancelEarlyUpkeep ??= this.#context.clock.after(0, () => {
+      this.#cancelEarlyUpkeep = null
+      this.#upkeep()
+    })
   }
 
   #upkeep(): void {
     const now = this.#context.clock.now()
     let lingering = 0
     for (const slot of this.#slots.values()) {
-      const { room, loading, holds, lingersUntil } = slot
+      const { room, loading, refs, lingersUntil } = slot
       if (loading) continue
-      const unwanted = holds === 0 && (now >= lingersUntil || this.#isSettling || ++lingering > MAX_LINGERING)
+      const unwanted = refs === 0 && (now >= lingersUntil || this.#isDraining || ++lingering > MAX_LINGERING)
       if (unwanted) room.replica.checkpointSoon()
       // Deciding and leaving are one step, so someone who joins meets either this room or a fresh load of all of it.
-      if (room.closedBy || (unwanted && room.replica.isSettled)) this.#unload(slot)
+      if (room.closedBy || (unwanted && room.replica.canUnload)) this.#unload(slot)
       else room.maintain(now)
+    }
+    this.#context.work.maintain()
+  }
+
+  /** Empty rooms linger no longer while memory is short. One that is not stored yet goes once it is. */
+  #reclaim(isEnough: () => boolean): void {
+    for (const slot of this.#slots.values()) {
+      if (isEnough()) return
+      if (slot.loading || slot.refs > 0) continue
+      slot.lingersUntil = -Infinity
+      if (slot.room.replica.canUnload) this.#unload(slot)
     }
   }
 
@@ -166,8 +206,8 @@ export class Registry {
     room.close(UNLOADED)
     if (this.#slots.get(room.name) !== slot) return
     this.#slots.delete(room.name)
+    this.#context.memory.roomBytes -= ROOM_BYTES
     if (!slot.loading) this.#context.events.emit('unloaded', room.name)
+    this.#unloaded.notify()
   }
 }
-
-const UNLOADED = new Refusal('restarting', 'the room was closed')

@@ -1,195 +1,211 @@
 import { type AwarenessEntry, encodeServerMessage, type RelayedEvent } from '@symphony/protocol'
-import * as Y from 'yjs'
 import type { Context } from '../context.ts'
-import { checkInitialContent } from '../document/initial.ts'
-import { Replica, type ReplicaListener } from '../durability/replica.ts'
-import { Refusal } from '../errors.ts'
-import { Company } from './company.ts'
-import { type Audience, Delivery } from './delivery.ts'
-import { FirstSync } from './first-sync.ts'
+import { type Acceptance, GuardedDocument } from '../document/document.ts'
+import { checkInitialContent } from '../document/scratch.ts'
+import { Replica } from '../persistence/replica.ts'
+import { Condition } from '../support/condition.ts'
+import { OverloadError, Refusal, refusalFor } from '../support/errors.ts'
+import { awarenessMessage, Packet, syncMessage } from './broadcast/packet.ts'
+import { BroadcastScheduler, type BroadcastSource } from './broadcast/scheduler.ts'
+import type { Ticker } from './broadcast/ticker.ts'
 import type { Member } from './member.ts'
-import { nudge } from './nudge.ts'
-import { awarenessMessage, Packet } from './packet.ts'
-import { Presence, type Seat } from './presence.ts'
-import { Receipts } from './receipts.ts'
+import { PeerPresence } from './peer-presence.ts'
+import { GONE, Presence } from './presence.ts'
 
-/** Joins a room's members to its replica: what one sends goes to the others and to the stores. */
-export class Room implements ReplicaListener<Member>, Audience {
+/** From this share of a limit on, the operator is warned. */
+const NEARLY_FULL = 0.8
+
+/**
+ * Asks a client to send its presence again with a higher clock, which it does when told that it has left. Stock clients
+ * ignore a state whose clock they have seen, even after a reconnect made them forget that state.
+ */
+function clockRequest({ clientId, clock }: AwarenessEntry): Packet {
+  return new Packet([awarenessMessage([{ clientId, clock, state: GONE }])])
+}
+
+/** A client counts as synced at step 2, so that comes last. */
+function syncAnswer(updates: Uint8Array[]): Packet {
+  return new Packet(updates.map((update, at) => syncMessage(at < updates.length - 1 ? 'update' : 'step2', update)))
+}
+
+/** A document and the clients that have it open on this server. What one of them sends is relayed and stored from here. */
+export class Room implements BroadcastSource {
   readonly name: string
-  readonly replica: Replica<Member>
+  readonly document: GuardedDocument<Member>
+  readonly replica: Replica
   readonly members: Set<Member> = new Set()
+  readonly presence: Presence
+  readonly peers: PeerPresence | null
   /** Why the room was closed; null while it can be used. */
   closedBy: Refusal | null = null
   readonly #context: Context
-  readonly #presence: Presence
-  readonly #company: Company
-  readonly #delivery: Delivery
-  readonly #receipts = new Receipts()
-  readonly #firstSync = new FirstSync()
-  #nudgeOwed = false
+  readonly #broadcast: BroadcastScheduler
+  readonly #changed: Condition
+  #clockRequestsDue = false
+  #wasNearlyFull = false
 
-  constructor(context: Context, name: string) {
+  /** `progressed` is called when the room may have become ready to unload. */
+  constructor(context: Context, name: string, ticker: Ticker, progressed: () => void) {
+    const { clock, events } = context
     this.name = name
     this.#context = context
-    this.replica = new Replica(context, name, this)
-    this.#presence = new Presence(context.clock)
-    this.#company = new Company(context, name, this.replica.author)
-    this.#delivery = new Delivery(context, this, this.#presence, this.#company)
+    this.#changed = new Condition(clock)
+    this.presence = new Presence(clock)
+    this.peers = context.peers && new PeerPresence(context, name)
+    this.#broadcast = new BroadcastScheduler(clock, ticker, this)
+    this.document = new GuardedDocument(context, {
+      accepted: (sender, change, pending) => this.#accepted(sender, change, pending),
+      changed: (update) => this.#broadcast.addUpdate(update, null),
+      evicted: (count) => events.emit('pendingDropped', name, count),
+      dropped: (sender, refusal) => (sender ? sender.refuse(refusal) : events.emit('refused', name, refusal)),
+      broken: (error) => this.fail(error),
+    })
+    this.replica = new Replica(context, name, this.document, {
+      joined: () => {
+        this.peers?.joined()
+        this.#broadcast.flushAtOnce()
+      },
+      counted: (followers, askedAt) => this.#peersCounted(followers, askedAt),
+      signalled: (message) => this.#peerSignalled(message),
+      superseded: (refusal) => this.close(refusal),
+      progressed: () => {
+        this.#changed.notify()
+        progressed()
+      },
+    })
   }
 
-  /** Whether edits have to wait, for the stores or after too many bad updates. */
-  get isBusy(): boolean {
-    return this.replica.backlog.isFull || this.replica.document.isResting
+  get isNearlyFull(): boolean {
+    return this.document.fullness >= NEARLY_FULL
   }
 
   /** On all servers. */
   get connections(): number {
-    return this.members.size + this.#company.connections
+    return this.members.size + (this.peers?.connections ?? 0)
   }
 
-  /** Whether the other servers have told who is there, which takes a moment after opening. */
-  get knowsEveryone(): boolean {
-    return this.#company.isKnown
-  }
-
-  present(): Seat[] {
-    return this.#presence.present()
+  /** Applies an update, relays it and stores it. With `mustBeWhole`, none of it may follow a missing one. @throws as `accept` */
+  edit(sender: Member, update: Uint8Array, mustBeWhole = false): Promise<Acceptance> {
+    return this.document.accept(update, sender, mustBeWhole)
   }
 
   /** Takes initial content if the room never existed, and tells whether it did. */
   async create(initial: Uint8Array): Promise<boolean> {
-    const { limits, clock } = this.#context
-    return !this.replica.exists && this.replica.create(checkInitialContent(initial, limits, clock))
+    return !this.replica.exists && this.replica.create(await checkInitialContent(this.#context, initial))
   }
 
-  /** Adds a member, and gives what it is to be told first. */
+  /** Adds a member, and gives what it is to be sent first. */
   join(member: Member): Packet {
-    const step1 = encodeServerMessage({ type: 'step1', stateVector: Y.encodeStateVector(this.replica.document.doc) })
-    const present = this.present()
+    const step1 = encodeServerMessage({ type: 'step1', stateVector: this.document.stateVector })
+    const present = this.presence.present()
     this.members.add(member)
-    if (this.#company.isPresent) this.#delivery.tellSoon()
+    if (this.peers?.hasPeers) this.#broadcast.flushSoon()
     return new Packet(present.length > 0 ? [step1, awarenessMessage(present)] : [step1])
   }
 
   leave(member: Member): void {
-    if (!this.members.delete(member)) return
-    this.#receipts.forget(member)
-    this.hide(member)
+    if (this.members.delete(member)) this.hide(member)
+  }
+
+  /** What a client with this state vector lacks. A bad one throws at once, so that nothing sent after it is taken. */
+  sync(stateVector: Uint8Array, isWanted: () => boolean): Promise<Packet> {
+    return this.document.updatesFor(stateVector, isWanted).then(syncAnswer)
+  }
+
+  updatePresence(member: Member, entry: AwarenessEntry): void {
+    if (this.presence.update(member, entry)) this.#broadcast.presenceChanged()
+  }
+
+  /** Takes a stock client's first presence. If it is back after a drop, it and the others all need higher clocks. */
+  announce(member: Member, entry: AwarenessEntry): void {
+    this.#clockRequestsDue ||= this.presence.knows(entry.clientId)
+    this.updatePresence(member, entry)
+    member.send([clockRequest(entry)])
   }
 
   /** Takes a member's presence away, until it sends it again. */
   hide(member: Member): void {
-    this.#presence.remove(member)
-    if (this.#presence.hasChanges || this.#company.isPresent) this.#delivery.presenceChanged()
+    this.presence.remove(member)
+    if (this.presence.hasChanges || this.peers?.hasPeers) this.#broadcast.presenceChanged()
   }
 
-  sync(stateVector: Uint8Array): Packet {
-    return this.#firstSync.answer(this.replica.document, stateVector, this.#context.clock.now())
+  sendEvent(event: Omit<RelayedEvent, 'type'>, sender: Member | null): void {
+    this.#broadcast.addEvents([{ message: encodeServerMessage({ type: 'event', ...event }), sender, isLocal: true }])
   }
 
-  everyone(): Packet {
-    return new Packet([awarenessMessage(this.present())])
+  /** Waits for something about the room's storage or peers. False if time runs out. @throws why the room was closed */
+  async until(isTrue: () => boolean, timeoutMs: number): Promise<boolean> {
+    const inTime = await this.#changed.until(() => this.closedBy !== null || isTrue(), timeoutMs)
+    if (this.closedBy) throw this.closedBy
+    return inTime
   }
 
-  /** `count` is the message's number among its sender's edits. @throws Refusal or MalformedError */
-  edit(member: Member, update: Uint8Array, count: number): void {
-    this.replica.accept(update, member)
-    if (!member.isNative || !this.members.has(member)) return
-    this.#receipts.note(member, count)
-    this.wantsFlush()
+  /** Waits, as `until` does, for all that the room has now to be stored. */
+  untilStored(timeoutMs: number): Promise<boolean> {
+    let isStored = false
+    const cancel = this.replica.whenStored(() => {
+      isStored = true
+      this.#changed.notify()
+    })
+    return this.until(() => isStored, timeoutMs).finally(cancel)
   }
 
-  updatePresence(member: Member, entry: AwarenessEntry): void {
-    if (this.#presence.update(member, entry)) this.#delivery.presenceChanged()
-  }
-
-  /** A stock client's first presence. If it is back after a drop, it and the others all need newer clocks. */
-  announce(member: Member, entry: AwarenessEntry): void {
-    this.#nudgeOwed ||= this.#presence.knows(entry.clientId)
-    this.updatePresence(member, entry)
-    member.send([nudge(entry)])
-  }
-
-  broadcast(event: Omit<RelayedEvent, 'type'>, sender: Member | null): void {
-    this.#delivery.addEvents([{ message: encodeServerMessage({ type: 'event', ...event }), sender, isLocal: true }])
-  }
-
-  flush(dueBy: number): void {
-    if (this.closedBy) return
-    try {
-      const { backlog } = this.replica
-      backlog.send()
-      this.#delivery.flush(dueBy, this.#receipts.settle(backlog.mark, backlog.stored))
-    } catch (error) {
-      this.broken(error)
-    }
-  }
-
+  /** Does whatever periodic work is due. */
   maintain(now: number): void {
     if (this.closedBy) return
     try {
       this.replica.maintain(now)
-      this.#firstSync.expire(now)
-      this.#presence.expire(now)
-      if (this.#nudgeOwed) for (const seat of this.present()) seat.member?.send([nudge(seat)])
-      this.#nudgeOwed = false
-      if (this.#presence.hasChanges || this.#company.isRepeatDue(now)) this.#delivery.tellSoon()
+      this.#warnIfNearlyFull()
+      this.presence.expire(now)
+      if (this.#clockRequestsDue) for (const entry of this.presence.present()) entry.member?.send([clockRequest(entry)])
+      this.#clockRequestsDue = false
+      if (this.presence.hasChanges || this.peers?.isRepeatDue(now)) this.#broadcast.flushSoon()
+      this.#changed.notify()
     } catch (error) {
-      this.broken(error)
+      this.fail(error)
     }
+  }
+
+  /** A bug in one room must not take the others down. Its clients come back, and send again what was not saved. */
+  fail(error: unknown): void {
+    const overload = error instanceof OverloadError ? refusalFor(error) : null
+    if (!overload) this.#context.events.emit('failed', this.name, error)
+    this.close(overload ?? new Refusal('unavailable', 'the room failed and is being reopened'))
   }
 
   close(reason: Refusal): void {
     if (this.closedBy) return
     this.closedBy = reason
     this.replica.close()
+    this.document.close(reason)
     for (const member of [...this.members]) member.refuse(reason)
+    this.#changed.notify()
   }
 
-  // ReplicaListener
-
-  changed(update: Uint8Array, sender: Member | null): void {
-    this.#delivery.addUpdate(update, sender)
+  /** The two paths of an edit, which do not wait for each other. */
+  #accepted(sender: Member, change: Uint8Array | null, pending: Uint8Array | null): void {
+    if (change) this.#broadcast.addUpdate(change, sender)
+    this.replica.store([change, pending].filter((update) => update !== null))
   }
 
-  dropped(sender: Member | null, refusal: Refusal): void {
-    if (sender) sender.refuse(refusal)
-    else this.#context.events.emit('refused', this.name, refusal)
+  #warnIfNearlyFull(): void {
+    const { isNearlyFull } = this
+    if (isNearlyFull && !this.#wasNearlyFull) this.#context.events.emit('nearlyFull', this.name, this.document.fullness)
+    this.#wasNearlyFull = isNearlyFull
   }
 
-  /** A bug in one room must not take the others down. Its clients come back, and send again what was not saved. */
-  broken(error: unknown): void {
-    this.#context.events.emit('failed', this.name, error)
-    this.close(new Refusal('unavailable', 'the room failed and is being reopened'))
+  #peersCounted(followers: number, askedAt: number): void {
+    this.peers?.counted(followers, askedAt)
+    if (this.peers?.isRepeatDue(askedAt)) this.#broadcast.flushAtOnce()
+    this.#changed.notify()
   }
 
-  stored(): void {
-    if (!this.#receipts.isEmpty) this.wantsFlush()
-  }
-
-  wantsFlush(): void {
-    this.#delivery.tick()
-  }
-
-  signal(message: Uint8Array): void {
-    const signal = this.#company.receive(message)
+  #peerSignalled(message: Uint8Array): void {
+    const signal = this.peers?.receive(message)
     if (!signal) return
-    for (const entry of signal.presence) this.#presence.updateRemote(entry)
-    if (signal.events.length === 0) this.#delivery.presenceChanged(true)
-    else this.#delivery.addEvents(signal.events.map((message) => ({ message, sender: null, isLocal: false })))
-  }
-
-  joined(): void {
-    this.#company.joined()
-    this.#delivery.tellAtOnce()
-  }
-
-  counted(followers: number, askedAt: number): void {
-    this.#company.counted(followers, askedAt)
-    if (this.#company.isRepeatDue(askedAt)) this.#delivery.tellAtOnce()
-  }
-
-  superseded(refusal: Refusal): void {
-    this.close(refusal)
+    for (const entry of signal.presence) this.presence.updateRemote(entry)
+    if (signal.events.length === 0) this.#broadcast.presenceChanged(true)
+    else this.#broadcast.addEvents(signal.events.map((message) => ({ message, sender: null, isLocal: false })))
+    this.#changed.notify()
   }
 }

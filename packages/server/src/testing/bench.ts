@@ -1,14 +1,17 @@
 // One server's room logic over in-memory stores and a virtual clock, with each store call under the test's control.
 import { decodeAwareness, decodeServerMessage, encodeAwareness, encodeClientMessage } from '@symphony/protocol'
 import * as Y from 'yjs'
-import { openGate } from '../access/gate.ts'
+import { allowAll } from '../access/authorizer.ts'
 import { createContext } from '../context.ts'
-import { decodeEntry } from '../durability/entry-format.ts'
-import { decodeSnapshot } from '../durability/snapshot-format.ts'
-import { ServiceError } from '../errors.ts'
 import { DEFAULT_TIMINGS, resolveLimits } from '../limits.ts'
-import { Hub } from '../room/hub.ts'
+import { Registry } from '../room/registry.ts'
+import { SessionManager } from '../session/session-manager.ts'
+import { decodeEntry } from '../storage/formats/entry.ts'
+import { decodeSnapshot } from '../storage/formats/snapshot.ts'
+import { ServiceError } from '../support/errors.ts'
 import { MemoryJournal, MemorySnapshots } from './memory-stores.ts'
+import { messagesOf } from './messages.ts'
+import { inlinePlatform } from './platform.ts'
 import { VirtualClock } from './virtual-clock.ts'
 
 let lastClientId = 0
@@ -26,10 +29,10 @@ class BenchClient {
   synced = false
   #parts = []
 
-  constructor(hub, room, hello = {}) {
+  constructor(sessions, room, hello = {}) {
     this.doc.clientID = hello.clientId ?? ++lastClientId
     this.doc.on('update', (update, origin) => origin !== this && this.edit(update))
-    this.listener = hub.greet(this, room)
+    this.listener = sessions.acceptSdkClient(this, room)
     this.say({ type: 'hello', token: null, clientId: this.doc.clientID, generation: null, initial: null, ...hello })
     this.say({ type: 'step1', stateVector: Y.encodeStateVector(this.doc) })
   }
@@ -63,7 +66,7 @@ class BenchClient {
   }
 
   send(packets) {
-    for (const bytes of packets.flatMap((packet) => packet.messages)) this.#take(decodeServerMessage(bytes))
+    for (const message of messagesOf(packets)) this.#take(message)
   }
 
   #take(message) {
@@ -94,9 +97,13 @@ class BenchClient {
     this.closed = { code, reason }
     queueMicrotask(() => this.leave())
   }
+
+  destroy() {
+    this.queuedBytes = 0
+  }
 }
 
-export function bench({ limits = {}, gate = openGate, seed = 1 } = {}) {
+export function bench({ limits = {}, authorizer = allowAll, seed = 1, workers = {} } = {}) {
   const clock = new VirtualClock(seed)
   const journal = new MemoryJournal()
   const snapshots = new MemorySnapshots()
@@ -117,7 +124,6 @@ export function bench({ limits = {}, gate = openGate, seed = 1 } = {}) {
     }
   const stores = {
     journal: {
-      shared: false,
       append: call('append', (room, payload) => {
         const entry = journal.append(room, payload)
         followers.get(room)?.entry(entry)
@@ -132,6 +138,7 @@ export function bench({ limits = {}, gate = openGate, seed = 1 } = {}) {
       },
       abandoned: () => [...journal.rooms.keys()].filter((room) => !followers.has(room)),
     },
+    peers: null,
     snapshots: {
       read: call('readSnapshot', (room, known) => snapshots.read(room, known)),
       write: call('writeSnapshot', (room, bytes, expected) => snapshots.write(room, bytes, expected)),
@@ -139,9 +146,11 @@ export function bench({ limits = {}, gate = openGate, seed = 1 } = {}) {
   }
   const failures = []
   const start = () => {
-    const context = createContext(stores, clock, resolveLimits(limits), DEFAULT_TIMINGS)
+    const platform = inlinePlatform(clock, workers)
+    const context = createContext(stores, platform, clock, resolveLimits(limits), DEFAULT_TIMINGS)
     context.events.on('failed', (_room, error) => failures.push(error))
-    return new Hub(context, gate)
+    const registry = new Registry(context)
+    return { context, platform, registry, sessions: new SessionManager(context, authorizer, registry) }
   }
   const textOf = (updates) => {
     const doc = new Y.Doc()
@@ -151,7 +160,7 @@ export function bench({ limits = {}, gate = openGate, seed = 1 } = {}) {
   const inSnapshot = (room) => {
     const stored = snapshots.rooms.get(room)
     const snapshot = stored && decodeSnapshot(stored.bytes)
-    return snapshot ? [snapshot.state, ...snapshot.parked] : []
+    return snapshot ? [snapshot.state, ...(snapshot.since ?? []), ...snapshot.pending] : []
   }
   const inJournal = (room) => journal.entries(room).flatMap(({ payload }) => decodeEntry(payload).updates)
 
@@ -162,9 +171,9 @@ export function bench({ limits = {}, gate = openGate, seed = 1 } = {}) {
     faults,
     calls,
     failures,
-    hub: start(),
+    ...start(),
     connect(room = 'room', hello = {}) {
-      return new BenchClient(this.hub, room, hello)
+      return new BenchClient(this.sessions, room, hello)
     },
     async join(room = 'room', hello = {}) {
       const client = this.connect(room, hello)
@@ -173,8 +182,12 @@ export function bench({ limits = {}, gate = openGate, seed = 1 } = {}) {
     },
     /** Forgets all that was only in memory. */
     crash() {
-      this.hub.stop()
-      this.hub = start()
+      this.sessions.stop()
+      this.registry.stop()
+      Object.assign(this, start())
+    },
+    drain(spreadMs) {
+      return this.sessions.drain(spreadMs).then(() => this.registry.drain())
     },
     snapshotText: (room = 'room') => textOf(inSnapshot(room)),
     storedText: (room = 'room') => textOf([...inSnapshot(room), ...inJournal(room)]),

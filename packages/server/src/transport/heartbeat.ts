@@ -1,6 +1,5 @@
-import { every } from '../clock.ts'
 import type { Context } from '../context.ts'
-import type { Cancel } from '../ports.ts'
+import { type Cancel, every } from '../support/clock.ts'
 
 /** A beat visits one group at a time, so that many connections cause no long pause. */
 const GROUPS = 20

@@ -14,7 +14,7 @@ import {
   tempDir,
 } from '@symphony/testkit'
 import { afterAll, beforeAll, onTestFinished, vi } from 'vitest'
-import { useAws } from '../../../../server/src/cluster/testing/local.ts'
+import { useAws } from '../../../../server/src/testing/local-services.ts'
 import { openSite } from '../../access/site.ts'
 import { loadBucket, loadRedis, loadTable } from './dumps.ts'
 import { FIXTURES, fixture, SECRET } from './releases.ts'

@@ -5,7 +5,7 @@ import * as decoding from 'lib0/decoding'
 import * as encoding from 'lib0/encoding'
 import { onTestFinished } from 'vitest'
 import { WebSocket, WebSocketServer } from 'ws'
-import { serveHttp } from '../../../../server/src/cluster/testing/local.ts'
+import { serveHttp } from '../../../../server/src/testing/local-services.ts'
 import { fromBase64 } from './releases.ts'
 
 export const Type = { sync: 0, hello: 110, welcome: 111, saved: 112, event: 113, notice: 115 }

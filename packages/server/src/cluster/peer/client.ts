@@ -1,16 +1,20 @@
-import { Agent, get, type IncomingMessage } from 'node:http'
+import { Agent, get, type IncomingMessage, request } from 'node:http'
 import type { Logger } from 'pino'
-import type { Peer } from '../../ports.ts'
-import { Service } from '../../util/service.ts'
-import { callAborting, readBody } from '../deadline.ts'
-import { IDLE_MS, ROOM_PATH, SERVER_HEADER, signedHeaders } from './protocol.ts'
+import type { Peer } from '../../storage/interfaces.ts'
+import { Refusal } from '../../support/errors.ts'
+import { Service } from '../../support/service.ts'
+import { IDLE_MS, POLL_PATH, ROOM_PATH, SERVER_HEADER, signedHeaders } from './protocol.ts'
 
 const ANSWER_MS = 1000
 const BODY_MS = 2000
+/** The owner ends every request within 10 s. */
+const SILENCE_MS = 15_000
 
-/** Asks other servers for rooms. */
+/** Asks other servers for rooms, and passes polling clients' requests on to them. */
 export class PeerClient {
   readonly #agent = new Agent({ keepAlive: true, timeout: IDLE_MS, maxSockets: 64 })
+  /** Each waiting poll takes a socket, so their number follows that of the clients' own requests. */
+  readonly #pollAgent = new Agent({ keepAlive: true, timeout: IDLE_MS })
   readonly #secret: string
   readonly #maxBytes: number
   readonly #service: Service
@@ -23,17 +27,40 @@ export class PeerClient {
 
   /** @throws ServiceError */
   async fetch(peer: Peer, room: string): Promise<Uint8Array | null> {
-    const { response, length } = await callAborting(this.#service, ANSWER_MS, async (signal) => {
+    const { response, length } = await this.#service.callAborting(ANSWER_MS, async (signal) => {
       const response = await this.#get(peer, `${ROOM_PATH}?name=${encodeURIComponent(room)}`, signal)
       return { response, length: this.#checkedLength(peer, response) }
     })
-    if (length !== null) return readBody(this.#service, BODY_MS, response, length)
+    if (length !== null) return this.#service.readBody(BODY_MS, response, length)
     response.resume()
+    return null
+  }
+
+  /** As `Membership.forward`, to the server that has the connection. */
+  async forward(owner: Peer, body: Uint8Array, signal: AbortSignal): Promise<Uint8Array | null> {
+    const headers = signedHeaders(this.#secret, { server: owner.id, method: 'POST', target: POLL_PATH })
+    const options = { method: 'POST', path: POLL_PATH, headers, agent: this.#pollAgent, timeout: SILENCE_MS, signal }
+    try {
+      const response = await new Promise<IncomingMessage>((resolve, reject) => {
+        const outgoing = request(`http://${owner.address}`, options, resolve).on('error', reject)
+        outgoing.on('timeout', () => outgoing.destroy(new Error('the owner is silent'))).end(body)
+      })
+      if (response.statusCode === 200 && response.headers[SERVER_HEADER] === owner.id) {
+        return Buffer.concat(await response.toArray())
+      }
+      response.destroy()
+    } catch (error) {
+      // A reset may be of this one socket. The client's next try tells.
+      if ((error as NodeJS.ErrnoException).code === 'ECONNRESET') {
+        throw new Refusal('unavailable', "the connection's server did not answer: try again")
+      }
+    }
     return null
   }
 
   close(): void {
     this.#agent.destroy()
+    this.#pollAgent.destroy()
   }
 
   #get({ id, address }: Peer, target: string, signal: AbortSignal): Promise<IncomingMessage> {

@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net'
 import express from 'express'
 import { expect, onTestFinished, test } from 'vitest'
-import { quiet, serveHttp } from '../testing/local.ts'
+import { quiet, serveHttp } from '../../testing/local-services.ts'
 import { PeerClient } from './client.ts'
 import { authorization, SERVER_HEADER } from './protocol.ts'
 import { peerRoutes } from './routes.ts'

@@ -1,7 +1,7 @@
 // GET /peer/room?name=<room> answers 200 with the room, or 204 if it is not loaded.
 // POST /peer/poll takes a polling client's request, and answers as the public port would.
 import { createHmac, timingSafeEqual } from 'node:crypto'
-import { systemClock } from '../../clock.ts'
+import { systemClock } from '../../support/clock.ts'
 
 export const ROOM_PATH = '/peer/room'
 export const POLL_PATH = '/peer/poll'

@@ -1,6 +1,6 @@
 import { type RequestHandler, Router } from 'express'
-import type { HandOver } from '../../backend.ts'
 import { sendProblem } from '../../http/problem.ts'
+import type { HandOver } from '../membership.ts'
 import { isAuthorized, POLL_PATH, ROOM_PATH, SERVER_HEADER } from './protocol.ts'
 
 /** Answers the other servers of the cluster, and nobody else. */

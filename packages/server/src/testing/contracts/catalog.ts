@@ -6,7 +6,7 @@ const AT = 1_800_000_000_123
 
 /**
  * What every `Catalog` must do. `setUp` gives `{ catalog, age }`, where `age(ms)` makes every report so far that much
- * older. The catalog may hold other rooms. No report names a room twice in one of its lists.
+ * older. The catalog may have other rooms. No report names a room twice in one of its lists.
  */
 export function catalogContract(setUp) {
   async function start() {
@@ -15,13 +15,13 @@ export function catalogContract(setUp) {
     const room = `${prefix}room`
     const [one, two] = [randomUUID(), randomUUID()]
     const record = { room, generation: 0, sizeBytes: 1, createdAt: AT, updatedAt: AT, deleted: false }
-    const report = (id, { rooms = [], holds = [], leaving = false } = {}) =>
-      catalog.write({ server: { id, leaving }, rooms: rooms.map((fields) => ({ ...record, ...fields })), holds })
+    const report = (id, { rooms = [], counts = [], leaving = false } = {}) =>
+      catalog.write({ server: { id, leaving }, rooms: rooms.map((fields) => ({ ...record, ...fields })), counts })
     const list = (under = '', limit = 100) =>
       allPages((page) => catalog.list({ ...page, prefix: prefix + under }), limit)
     return {
       ...{ catalog, age, prefix, room, one, two, report, list },
-      hold: (id, connections) => report(id, { rooms: [{}], holds: [{ room, connections }] }),
+      count: (id, connections) => report(id, { rooms: [{}], counts: [{ room, connections }] }),
       connections: async () => (await list())[0].connections,
       /** Reports one record, and gives the size that is then listed. */
       async sizeAfter(fields) {
@@ -33,9 +33,9 @@ export function catalogContract(setUp) {
 
   test('a reported room is listed, and reporting twice does no harm', async () => {
     const { report, list, room, one } = await start()
-    const news = { rooms: [{ sizeBytes: 2 ** 32, updatedAt: AT + 1 }], holds: [{ room, connections: 2 }] }
+    const changes = { rooms: [{ sizeBytes: 2 ** 32, updatedAt: AT + 1 }], counts: [{ room, connections: 2 }] }
     for (let times = 0; times < 2; times++) {
-      await report(one, news)
+      await report(one, changes)
       expect(await list()).toEqual([{ id: room, connections: 2, sizeBytes: 2 ** 32, createdAt: AT, updatedAt: AT + 1 }])
     }
   })
@@ -48,7 +48,7 @@ export function catalogContract(setUp) {
     expect(await sizeAfter({ sizeBytes: 4, updatedAt: AT + 5 })).toBe(4)
   })
 
-  test('P6: late reports neither bring a deleted room back nor hide its next life', async () => {
+  test('P6: late reports neither bring a deleted room back nor hide its next generation', async () => {
     const { sizeAfter, list } = await start()
     expect(await sizeAfter({ sizeBytes: 1 })).toBe(1)
     expect(await sizeAfter({ generation: 1, deleted: true, updatedAt: AT - 1 })).toBeNull()
@@ -66,35 +66,35 @@ export function catalogContract(setUp) {
 
   test('a room that is only held is not listed, and its connections count once it is', async () => {
     const { report, list, connections, room, one } = await start()
-    await report(one, { holds: [{ room, connections: 3 }] })
+    await report(one, { counts: [{ room, connections: 3 }] })
     expect(await list()).toEqual([])
     await report(one, { rooms: [{}] })
     expect(await connections()).toBe(3)
   })
 
   test('connections are summed over the servers that hold the room', async () => {
-    const { hold, report, connections, one, two } = await start()
-    await hold(one, 2)
-    await hold(two, 3)
+    const { count, report, connections, one, two } = await start()
+    await count(one, 2)
+    await count(two, 3)
     expect(await connections()).toBe(5)
-    await hold(one, 1)
+    await count(one, 1)
     expect(await connections()).toBe(4)
-    await hold(one, null)
+    await count(one, null)
     expect(await connections()).toBe(3)
     await report(two, { leaving: true })
     expect(await connections()).toBe(0)
   })
 
   test("P7: a silent server's connections stop counting after 20 s", async () => {
-    const { hold, report, connections, age, one, two } = await start()
-    await hold(one, 2)
-    await hold(two, 3)
+    const { count, report, connections, age, one, two } = await start()
+    await count(one, 2)
+    await count(two, 3)
     await age(12_000)
     expect(await connections()).toBe(5)
     await report(one)
     await age(9_000)
     expect(await connections()).toBe(2)
-    await hold(two, 4)
+    await count(two, 4)
     expect(await connections()).toBe(6)
   })
 

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest'
-import { encodeEntry, News } from '../../durability/entry-format.ts'
-import { encodeSnapshot } from '../../durability/snapshot-format.ts'
+import { EntryFlag, encodeEntry } from '../../storage/formats/entry.ts'
+import { encodeSnapshot } from '../../storage/formats/snapshot.ts'
 import { AWKWARD_PREFIXES, allPages, awkwardNames, expectCursorsRefused, newPrefix } from './pages.ts'
 
 const entry = (fields = {}) =>
-  encodeEntry({ generation: 0, author: 'a', number: 1, news: 0, updates: [Uint8Array.of(1, 2)], ...fields })
-const joined = (generation = 0) => entry({ generation, news: News.joined, updates: [] })
+  encodeEntry({ generation: 0, author: 'a', number: 1, flags: 0, updates: [Uint8Array.of(1, 2)], ...fields })
+const joined = (generation = 0) => entry({ generation, flags: EntryFlag.joined, updates: [] })
 const snapshot = (fields = {}) =>
   encodeSnapshot({
     generation: 0,
@@ -13,13 +13,13 @@ const snapshot = (fields = {}) =>
     createdAt: 1,
     updatedAt: 1,
     state: new Uint8Array(99),
-    parked: [],
+    pending: [],
     ...fields,
   })
 const EMPTY = Uint8Array.of(0, 0)
 const tombstone = () => snapshot({ generation: 1, deleted: true, state: EMPTY })
 
-/** What every `Inventory` must do. `setUp` gives `{ inventory, journal, snapshots }`, which may hold other rooms. */
+/** What every `Inventory` must do. `setUp` gives `{ inventory, journal, snapshots }`, which may have other rooms. */
 export function inventoryContract(setUp) {
   async function start() {
     const { inventory, journal, snapshots } = await setUp()

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 export const bytes = (text) => new TextEncoder().encode(text)
 export const texts = (entries) => entries.map(({ payload }) => Buffer.from(payload).toString())
 
-/** Follows a room, and keeps what it hears. */
+/** Follows a room, and records what arrives. */
 export function listen(journal, room) {
   const heard = { entries: [], signals: [], interruptions: 0 }
   const subscription = journal.follow(room, {

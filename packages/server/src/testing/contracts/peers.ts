@@ -4,9 +4,9 @@ import { AWKWARD_ROOM_NAMES } from './room-names.ts'
 
 /**
  * What every `Peers` must do. `start` gives one more server: `{ peers, rooms, close }`, where `rooms` maps the names
- * that it has loaded to what it hands over. With `shared` false, there can only be one.
+ * that it has loaded to what it hands over.
  */
-export function peersContract(start, { shared }) {
+export function peersContract(start) {
   const holdersOf = (server, room) => expect.poll(() => server.peers.holders(room))
 
   test('a room that nobody opened has no holders', async () => {
@@ -18,11 +18,9 @@ export function peersContract(start, { shared }) {
   test('a server is never among its own holders', async () => {
     const [server, room] = [await start(), randomUUID()]
     server.peers.register(room)
-    if (shared) await holdersOf(await start(), room).toHaveLength(1)
+    await holdersOf(await start(), room).toHaveLength(1)
     expect(await server.peers.holders(room)).toEqual([])
   })
-
-  if (!shared) return
 
   test('registering and deregistering take effect in order', async () => {
     const [a, b, kept, left] = [await start(), await start(), randomUUID(), randomUUID()]

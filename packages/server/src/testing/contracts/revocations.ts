@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { expect, test } from 'vitest'
-import { REVOCATION_LIFE_MS } from '../../records.ts'
+import { REVOCATION_TTL_MS } from '../../storage/records.ts'
 import { AWKWARD_ROOM_NAMES } from './room-names.ts'
 
 /**
@@ -16,7 +16,7 @@ export function revocationsContract(setUp, { shared }) {
     check(await another())
   }
 
-  test('P5: a revocation holds in its room, or everywhere, and for its user alone', async () => {
+  test('P5: a revocation applies in its room, or everywhere, and for its user alone', async () => {
     const [ada, bob, at] = [randomUUID(), randomUUID(), Date.now()]
     const added = [
       { user: ada, room: 'a', at },
@@ -58,7 +58,7 @@ export function revocationsContract(setUp, { shared }) {
   })
 
   test('P7: a revocation lasts as long as a token can, and no longer', async () => {
-    const [user, edge] = [randomUUID(), Date.now() - REVOCATION_LIFE_MS]
+    const [user, edge] = [randomUUID(), Date.now() - REVOCATION_TTL_MS]
     const added = [
       { user, room: 'old', at: edge - 1000 },
       { user, room: 'live', at: edge + 120_000 },

@@ -1,4 +1,4 @@
-/** Names that a store might confuse with one another, or choke on. */
+/** Names that a store might confuse with one another, or fail on. */
 export const AWKWARD_ROOM_NAMES = [
   ...['a', 'A', 'a/', '/a', 'a/b', 'a//b', 'a%2Fb', 'a_2fb', 'a b', 'a+b', 'a ', 'a?b#c&name=d', 'a\\b', 'a.snapshot'],
   ...[

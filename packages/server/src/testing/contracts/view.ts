@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
-import { MAX_CHANGED } from '../../catalog/reader.ts'
+import { MAX_CHANGED } from '../../storage/catalog/reader.ts'
 import { awkwardNames, inByteOrder } from './pages.ts'
 
-const VITALS = {
+const STATS = {
   address: 'a:1',
   startedAt: 1,
   draining: false,
@@ -19,11 +19,11 @@ export function viewContract(setUp) {
     const { catalog, age } = await setUp()
     const { view } = catalog
     const record = { generation: 0, deleted: false, sizeBytes: 10, createdAt: 1, updatedAt: 2 }
-    const report = (id, { rooms = [], holds = {}, leaving = false, ...vitals } = {}) =>
+    const report = (id, { rooms = [], counts = {}, leaving = false, ...stats } = {}) =>
       catalog.write({
-        server: { id, leaving, vitals: { ...VITALS, ...vitals } },
+        server: { id, leaving, stats: { ...STATS, ...stats } },
         rooms: rooms.map((fields) => ({ ...record, ...fields })),
-        holds: Object.entries(holds).map(([room, connections]) => ({ room, connections })),
+        counts: Object.entries(counts).map(([room, connections]) => ({ room, connections })),
       })
     const search = (query) =>
       view.search({ search: '', sort: 'id', descending: false, offset: 0, limit: 999, ...query })
@@ -34,16 +34,16 @@ export function viewContract(setUp) {
   test('before any server has run, everything reads as empty', async () => {
     const { view, search } = await start()
     const totals = { connections: 0, activeRooms: 0, storedRooms: 0, editsPerSecond: 0, storedBytes: 0, savedMs: null }
-    expect(await view.pulse()).toMatchObject({ totals, servers: [], active: [], changed: [], overflow: false })
+    expect(await view.summary()).toMatchObject({ totals, servers: [], active: [], changed: [], overflow: false })
     expect([await view.room('room'), await view.roomHistory('room', 'day')]).toEqual([null, []])
     expect([(await view.history('hour')).points, await search()]).toEqual([[], { rooms: [], total: 0 }])
   })
 
-  test('the pulse sums the servers, and only rooms with connections are active', async () => {
+  test('the summary sums the servers, and only rooms with connections are active', async () => {
     const { view, report } = await start()
-    await report('one', { rooms: [{ room: 'a' }, { room: 'read' }], holds: { a: 2, read: 0, asked: 0 } })
-    await report('two', { holds: { a: 1, new: 4 }, draining: true, savedMs: 8 })
-    const { totals, servers, active } = await view.pulse()
+    await report('one', { rooms: [{ room: 'a' }, { room: 'read' }], counts: { a: 2, read: 0, asked: 0 } })
+    await report('two', { counts: { a: 1, new: 4 }, draining: true, savedMs: 8 })
+    const { totals, servers, active } = await view.summary()
     expect(totals).toEqual({
       connections: 7,
       activeRooms: 2,
@@ -74,11 +74,11 @@ export function viewContract(setUp) {
     expect([await view.room('new'), await view.room('a'), await view.room('asked')]).toEqual([...active, null])
   })
 
-  test('P6: the totals follow growth, deletion and a next life, and ignore late reports', async () => {
+  test('P6: the totals follow growth, deletion and a next generation, and ignore late reports', async () => {
     const { view, report } = await start()
     async function after(fields) {
       await report('one', { rooms: [{ room: 'a', ...fields }] })
-      const { totals, removed } = await view.pulse()
+      const { totals, removed } = await view.summary()
       return [totals.storedRooms, totals.storedBytes, removed]
     }
     expect(await after({})).toEqual([1, 10, []])
@@ -90,24 +90,24 @@ export function viewContract(setUp) {
     expect(await view.roomHistory('a', 'hour')).toMatchObject([{ sizeBytes: 3 }])
   })
 
-  test('P7: a change is in the pulse for 5 s, and too many are flagged', async () => {
+  test('P7: a change is in the summary for 5 s, and too many are flagged', async () => {
     const { view, report, age } = await start()
     await report('one', { rooms: Array.from({ length: MAX_CHANGED + 1 }, (_, at) => ({ room: `room ${at}` })) })
-    const full = await view.pulse()
+    const full = await view.summary()
     expect([full.changed.length, full.overflow]).toEqual([MAX_CHANGED, true])
     await age(6000)
-    await report('one', { holds: { 'room 7': 1 } })
-    expect(await view.pulse()).toMatchObject({ changed: [{ id: 'room 7', connections: 1 }], overflow: false })
+    await report('one', { counts: { 'room 7': 1 } })
+    expect(await view.summary()).toMatchObject({ changed: [{ id: 'room 7', connections: 1 }], overflow: false })
   })
 
   test('P7: a server that left or fell silent is gone with its load, and is later forgotten', async () => {
     const { view, report, age } = await start()
-    await report('killed', { rooms: [{ room: 'a' }], holds: { a: 2 } })
-    await report('left', { holds: { b: 1 } })
+    await report('killed', { rooms: [{ room: 'a' }], counts: { a: 2 } })
+    await report('left', { counts: { b: 1 } })
     await age(20_001)
     await report('left', { leaving: true })
     await report('stays', { savedMs: null })
-    const { servers, totals, changed } = await view.pulse()
+    const { servers, totals, changed } = await view.summary()
     const gone = { state: 'gone', connections: 0, rooms: 0, editsPerSecond: 0, cpu: 0 }
     expect(servers).toMatchObject([{ id: 'stays' }, { id: 'killed', ...gone }, { id: 'left', ...gone }])
     expect(totals).toMatchObject({ connections: 0, activeRooms: 0, editsPerSecond: 2, savedMs: null })
@@ -117,43 +117,43 @@ export function viewContract(setUp) {
     ])
     await age(310_000)
     await report('stays')
-    expect(ids((await view.pulse()).servers)).toEqual(['stays'])
+    expect(ids((await view.summary()).servers)).toEqual(['stays'])
   })
 
   test('P7: history has the steps in which a server ran, for an hour and a day', async () => {
     const { view, report, age } = await start()
     const course = async (span) => (await view.history(span)).points.map(({ connections }) => connections)
-    await report('one', { rooms: [{ room: 'a' }], holds: { a: 1 } })
+    await report('one', { rooms: [{ room: 'a' }], counts: { a: 1 } })
     await age(2 * HOUR_MS)
-    await report('one', { holds: { a: 2 } })
+    await report('one', { counts: { a: 2 } })
     await age(600_000)
-    await report('one', { holds: { a: 3 } })
+    await report('one', { counts: { a: 3 } })
     expect([await course('hour'), await course('day')]).toEqual([
       [2, 3],
       [1, 2, 3],
     ])
     const { stepMs, points } = await view.history('day')
     const { at, ...figures } = points.at(-1)
-    expect([at % stepMs, figures]).toEqual([0, (await view.pulse()).totals])
+    expect([at % stepMs, figures]).toEqual([0, (await view.summary()).totals])
     await age(23 * HOUR_MS)
     expect([await course('hour'), await course('day')]).toEqual([[], [2, 3]])
   })
 
-  test("a room's history starts with what held before, and sees a killed server's users go", async () => {
+  test("a room's history starts with the earlier values, and sees a killed server's users go", async () => {
     const { view, report, age } = await start()
     const course = async (span) => (await view.roomHistory('a', span)).map((p) => `${p.connections} ${p.sizeBytes}`)
-    await report('one', { rooms: [{ room: 'a' }], holds: { a: 1 } })
+    await report('one', { rooms: [{ room: 'a' }], counts: { a: 1 } })
     await age(2 * HOUR_MS)
-    await report('one', { rooms: [{ room: 'a', sizeBytes: 20 }], holds: { a: 2 } })
+    await report('one', { rooms: [{ room: 'a', sizeBytes: 20 }], counts: { a: 2 } })
     await age(30_000)
     await report('two')
     await age(30_000)
-    await report('two', { holds: { a: 5 } })
+    await report('two', { counts: { a: 5 } })
     expect(await course('hour')).toEqual(['1 10', '2 20', '0 20', '5 20'])
     const [{ at }] = await view.roomHistory('a', 'hour')
-    expect(at).toBeLessThanOrEqual((await view.pulse()).at - HOUR_MS)
+    expect(at).toBeLessThanOrEqual((await view.summary()).at - HOUR_MS)
     await age(50 * HOUR_MS)
-    await report('two', { holds: { a: 5 } })
+    await report('two', { counts: { a: 5 } })
     expect(await course('day')).toEqual(['5 20'])
   })
 
@@ -177,7 +177,7 @@ export function viewContract(setUp) {
       { room: 'b', createdAt: 2 },
       { room: 'c', sizeBytes: 9 },
     ]
-    await report('one', { rooms, holds: { a: 2, b: 10 } })
+    await report('one', { rooms, counts: { a: 2, b: 10 } })
     const orders = { id: 'abc', connections: 'cab', sizeBytes: 'cba', createdAt: 'acb', updatedAt: 'bca' }
     for (const [sort, order] of Object.entries(orders)) {
       expect(await found({ sort }), sort).toEqual([...order])

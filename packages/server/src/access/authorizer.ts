@@ -1,0 +1,117 @@
+import type { IncomingHttpHeaders } from 'node:http'
+import { isDeepStrictEqual } from 'node:util'
+import { ANONYMOUS, accessTo, type Claims, type Identity } from '@symphony/protocol'
+import type { Revocations } from '../storage/records.ts'
+import type { Clock } from '../support/clock.ts'
+import { Refusal } from '../support/errors.ts'
+import { checkLoopback } from './loopback.ts'
+import { createVerifier, requireAdmin, tokenExpired } from './verifier.ts'
+
+export type AuthMode = 'on' | 'off' | 'dev'
+
+/** When a token is valid, in milliseconds since 1970. */
+export interface Validity {
+  /** The start of the second in which the token was issued. */
+  issuedAt: number
+  /** When the connection's first token was presented. */
+  authorizedAt: number
+  expiresAt: number
+}
+
+/** What a connection may do in one room. */
+export interface Grant extends Identity {
+  /** Null without a token: such a grant never expires. */
+  validity: Validity | null
+}
+
+export interface Authorizer {
+  /** @throws Refusal */
+  authorize(token: string | null, room: string): Promise<Grant>
+  /** For the HTTP API. `room` is the one that the request is about, if any. @throws Refusal */
+  authorizeAdmin(token: string | null, room: string | null): Promise<void>
+  /** @throws Refusal for a request that `dev` must not answer. */
+  checkOrigin(headers: IncomingHttpHeaders): void
+  /** Why a grant is no longer valid, or null while it is. */
+  recheck(grant: Grant, room: string): Refusal | null
+}
+
+export interface AuthorizerOptions {
+  auth: AuthMode
+  secrets: readonly string[]
+  revocations: Pick<Revocations, 'revokedAt'>
+  clock: Clock
+}
+
+export const OPEN_GRANT: Grant = { ...ANONYMOUS, validity: null }
+
+/** Lets everyone do everything. */
+export const allowAll: Authorizer = {
+  authorize: async () => OPEN_GRANT,
+  authorizeAdmin: async () => {},
+  checkOrigin: () => {},
+  recheck: () => null,
+}
+
+export function createAuthorizer({ auth, secrets, revocations, clock }: AuthorizerOptions): Authorizer {
+  if (auth === 'off') return allowAll
+  const checkOrigin = auth === 'dev' ? checkLoopback : allowAll.checkOrigin
+  if (auth === 'dev' && secrets.length === 0) return { ...allowAll, checkOrigin }
+  const verify = createVerifier(secrets, clock)
+
+  function invalidity(user: string, validity: Validity, room: string | null): Refusal | null {
+    const revokedAt = revocations.revokedAt(user, room)
+    // A signer's clock may be ahead, so a token that was presented before the revocation can claim to be later.
+    if (revokedAt !== null && Math.min(validity.issuedAt, validity.authorizedAt) <= revokedAt) {
+      return new Refusal('forbidden', 'the token was revoked')
+    }
+    return clock.date() >= validity.expiresAt ? tokenExpired() : null
+  }
+
+  /** Null for a caller who needs no token and gave none. */
+  async function identify(
+    token: string | null,
+    room: string | null,
+  ): Promise<{ claims: Claims; validity: Validity } | null> {
+    if (!token && auth === 'dev') return null
+    if (!token) throw new Refusal('bad_token', 'a token is required')
+    const authorizedAt = clock.date()
+    const { claims } = await verify(token)
+    const validity = { issuedAt: Math.floor(claims.iat) * 1000, authorizedAt, expiresAt: claims.exp * 1000 }
+    const refusal = invalidity(claims.sub, validity, room)
+    if (refusal) throw refusal
+    return { claims, validity }
+  }
+
+  return {
+    async authorize(token, room) {
+      const caller = await identify(token, room)
+      if (!caller) return OPEN_GRANT
+      const { claims, validity } = caller
+      const access = accessTo(claims, room)
+      if (access === 'none') throw new Refusal('forbidden', 'the token gives no access to this room')
+      return { user: claims.sub, info: claims.info ?? null, access, validity }
+    },
+    async authorizeAdmin(token, room) {
+      const caller = await identify(token, room)
+      if (caller) requireAdmin(caller.claims)
+    },
+    checkOrigin,
+    recheck: ({ user, validity }, room) => (user !== null && validity ? invalidity(user, validity, room) : null),
+  }
+}
+
+/** The grant that an open connection has after presenting a fresh token. @throws Refusal */
+export async function renewGrant(authorizer: Authorizer, old: Grant, token: string, room: string): Promise<Grant> {
+  const fresh = await authorizer.authorize(token, room)
+  if (fresh.user !== old.user) throw new Refusal('forbidden', 'the new token is for another user')
+  // What was synced, counted as saved and shown to the others all rests on the old ones.
+  if (fresh.access !== old.access || !isDeepStrictEqual(fresh.info, old.info)) {
+    throw new Refusal('restarting', 'access or info has changed: connect again')
+  }
+  if (!fresh.validity || !old.validity) return fresh
+  // A renewal must not carry a connection past a revocation that has yet to reach it.
+  const grant = { ...fresh, validity: { ...fresh.validity, authorizedAt: old.validity.authorizedAt } }
+  const refusal = authorizer.recheck(grant, room)
+  if (refusal) throw refusal
+  return grant
+}

@@ -1,0 +1,58 @@
+// Work on content that is no room's, or not yet.
+import type { Context } from '../context.ts'
+import { type Contents, EMPTY_UPDATE } from '../storage/formats/snapshot.ts'
+import { Refusal } from '../support/errors.ts'
+import type { RootKind } from './content/json.ts'
+import { GuardedDocument } from './document.ts'
+import { restoringUpdate } from './document-work.ts'
+
+async function withScratch<Result>(
+  context: Context,
+  work: (document: GuardedDocument) => Promise<Result>,
+): Promise<Result> {
+  const ignore = (): void => {}
+  let failure: unknown
+  const broken = (error: unknown): void => {
+    failure ??= error
+    document.close()
+  }
+  const listener = { accepted: ignore, changed: ignore, dropped: ignore, evicted: ignore, broken }
+  const document = new GuardedDocument(context, listener)
+  try {
+    return await work(document)
+  } catch (error) {
+    throw failure ?? error
+  } finally {
+    document.close()
+  }
+}
+
+/** Checks a room's initial content as any edit is checked. @throws Refusal or OverloadError */
+export function checkInitialContent(context: Context, update: Uint8Array): Promise<Contents> {
+  return withScratch(context, async (document) => {
+    await document.accept(update, 'creator', true).catch((error) => {
+      const isMissing = error instanceof Refusal && error.code === 'missing_updates'
+      throw isMissing ? new Refusal('malformed', 'initial content depends on updates that it does not hold') : error
+    })
+    return { state: await document.encode(), pending: [] }
+  })
+}
+
+export function jsonOfState(context: Context, state: Uint8Array, kinds: Map<string, RootKind>): Promise<Uint8Array> {
+  return withScratch(context, async (document) => {
+    await document.mergeContents({ state, pending: [] })
+    return document.json(kinds)
+  })
+}
+
+/** The same content as one new writer's, with no trace of what was deleted. Also gives the writers that it had. */
+export async function compacted(
+  context: Context,
+  contents: Contents,
+): Promise<{ state: Uint8Array; writers: number[] }> {
+  const { state, writers } = await withScratch(context, async (document) => {
+    await document.mergeContents(contents)
+    return { state: await document.encode(), writers: document.writers }
+  })
+  return { state: await restoringUpdate(context, EMPTY_UPDATE, state, false), writers }
+}

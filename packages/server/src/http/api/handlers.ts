@@ -1,0 +1,174 @@
+import type { Json } from '@symphony/protocol'
+import type { Request, Response } from 'express'
+import type { Context } from '../../context.ts'
+import { jsonOfState } from '../../document/scratch.ts'
+import { generationEnded } from '../../persistence/snapshot-sync.ts'
+import type { Registry } from '../../room/registry.ts'
+import type { Room } from '../../room/room.ts'
+import { EMPTY_UPDATE } from '../../storage/formats/snapshot.ts'
+import type { Records } from '../../storage/records.ts'
+import { sleep } from '../../support/clock.ts'
+import { ApiError, roomNotFound } from './errors.ts'
+import * as input from './input.ts'
+import * as output from './output.ts'
+import { RoomService } from './room-service.ts'
+import { VersionService } from './version-service.ts'
+
+const NO_CATALOG = 'this cluster has no catalog: set SYMPHONY_POSTGRES_URL, or use source=store'
+
+export type Method = 'get' | 'put' | 'post' | 'delete'
+type Handler = (request: Request, response: Response) => Promise<unknown>
+
+/** By path below `/api`, then by method. */
+export type Routes = Record<string, Partial<Record<Method, Handler>>>
+
+/** Every route of the API. A request's input is checked before its room is loaded. */
+export function createRoutes(context: Context, registry: Registry, records: Records): Routes {
+  const { clock, limits } = context
+  const rooms = new RoomService(context, registry, records.versions)
+  const versions = new VersionService(records.versions, rooms, context)
+
+  const inRoom = <Result>(request: Request, work: (room: Room) => Result | Promise<Result>): Promise<Result> =>
+    rooms.withExistingRoom(input.roomOf(request), work)
+
+  /** People can be in a room before its first edit has created it. */
+  const inOccupiedRoom = (name: string, work: (room: Room) => void): Promise<void> =>
+    rooms.withRoom(name, async (room) => {
+      await rooms.awaitPeers(room)
+      if (!room.replica.exists && room.connections === 0) throw roomNotFound()
+      work(room)
+    })
+
+  const described = (request: Request): Promise<object> =>
+    inRoom(request, async (room) => {
+      await rooms.awaitPeers(room)
+      await room.document.measureSize()
+      return output.liveRoom(room)
+    })
+
+  async function versionState(request: Request): Promise<Uint8Array> {
+    const id = input.versionIdOf(request)
+    return (await inRoom(request, (room) => versions.read(room, id))).state
+  }
+
+  async function listRooms(request: Request): Promise<object> {
+    const { source, ...query } = input.listOf(request)
+    if (source === 'store') {
+      const { items, nextCursor } = await records.inventory.list(query)
+      return { rooms: items.map((id) => ({ id })), nextCursor }
+    }
+    if (!records.catalog) throw new ApiError(501, 'no_catalog', NO_CATALOG)
+    const { items, nextCursor } = await records.catalog.list(query)
+    return { rooms: items.map(output.listedRoom), nextCursor }
+  }
+
+  return {
+    '/rooms': {
+      get: async (request, response) => response.json(await input.asField('cursor', () => listRooms(request))),
+    },
+    '/rooms/:room': {
+      get: async (request, response) => response.json(await described(request)),
+      async put(request, response) {
+        const name = input.roomOf(request)
+        const initial = await input.bytesOf(request, limits.messageBytes)
+        await input.asField('body', () => rooms.create(name, initial.length > 0 ? initial : EMPTY_UPDATE))
+        response.status(201).json(await described(request))
+      },
+      async delete(request, response) {
+        await rooms.delete(input.roomOf(request))
+        response.status(204).end()
+      },
+    },
+    '/rooms/:room/doc': {
+      get: (request, response) =>
+        inRoom(request, async ({ replica, document }) => {
+          const state = await document.encode()
+          response.setHeader('symphony-generation', replica.generation)
+          output.sendState(request, response, state)
+        }),
+      async post(request, response) {
+        const name = input.roomOf(request)
+        const generation = input.generationOf(request)
+        const update = await input.bytesOf(request, limits.messageBytes)
+        await rooms.withRoom(name, (room) => {
+          if (generation !== undefined && generation !== room.replica.generation)
+            throw generationEnded(generation, room.replica.lineage)
+          return input.asField('body', () => rooms.edit(room, update))
+        })
+        response.status(204).end()
+      },
+    },
+    '/rooms/:room/json': {
+      async get(request, response) {
+        const kinds = input.rootKindsOf(request)
+        await inRoom(request, async ({ document }) =>
+          output.sendJson(request, response, await document.encode(), () => document.json(kinds)),
+        )
+      },
+    },
+    '/rooms/:room/compact': {
+      async post(request, response) {
+        await rooms.compact(input.roomOf(request))
+        response.json(await described(request))
+      },
+    },
+    '/rooms/:room/presence': {
+      get: (request, response) =>
+        inOccupiedRoom(input.roomOf(request), (room) =>
+          output.sendTagged(request, response, { users: room.presence.present().map(output.user) }),
+        ),
+    },
+    '/rooms/:room/events': {
+      async post(request, response) {
+        const name = input.roomOf(request)
+        const event = (await input.jsonOf(request, limits.presenceBytes)) as Json
+        await inOccupiedRoom(name, (room) => room.sendEvent({ clientId: null, user: null, event }, null))
+        response.status(204).end()
+      },
+    },
+    '/rooms/:room/versions': {
+      async get(request, response) {
+        const query = input.pageOf(request)
+        const page = await inRoom(request, (room) => input.asField('cursor', () => versions.list(room, query)))
+        output.sendTagged(request, response, { versions: page.items.map(output.version), nextCursor: page.nextCursor })
+      },
+      async post(request, response) {
+        const name = await input.versionNameOf(request)
+        response.status(201).json(output.version(await inRoom(request, (room) => versions.keep(room, name))))
+      },
+    },
+    '/rooms/:room/versions/:id': {
+      async delete(request, response) {
+        const id = input.versionIdOf(request)
+        await inRoom(request, (room) => versions.delete(room, id))
+        response.status(204).end()
+      },
+    },
+    '/rooms/:room/versions/:id/doc': {
+      get: async (request, response) => output.sendState(request, response, await versionState(request)),
+    },
+    '/rooms/:room/versions/:id/json': {
+      async get(request, response) {
+        const kinds = input.rootKindsOf(request)
+        const state = await versionState(request)
+        await output.sendJson(request, response, state, () => jsonOfState(context, state, kinds))
+      },
+    },
+    '/rooms/:room/versions/:id/restore': {
+      async post(request, response) {
+        const id = input.versionIdOf(request)
+        response.json({ kept: output.version(await inRoom(request, (room) => versions.restore(room, id))) })
+      },
+    },
+    '/revocations': {
+      async post(request, response) {
+        const revocation = { ...(await input.revocationOf(request)), at: clock.date() }
+        await records.revocations.add(revocation)
+        // Tokens tell their time in whole seconds. One that is issued after this answer must not be refused.
+        const secondEnds = (Math.floor(revocation.at / 1000) + 1) * 1000
+        while (clock.date() < secondEnds) await sleep(clock, secondEnds - clock.date())
+        response.status(204).end()
+      },
+    },
+  }
+}

@@ -1,0 +1,122 @@
+// Reads and checks what a request carries. Each refusal names its field.
+import { MalformedError, roomNameProblem } from '@symphony/protocol'
+import type { Request } from 'express'
+import getRawBody from 'raw-body'
+import { z } from 'zod'
+import type { RootKind } from '../../document/content/json.ts'
+import { KiB } from '../../limits.ts'
+import { isVersionId, type PageQuery } from '../../storage/records.ts'
+import { readJson } from '../../support/json.ts'
+import { ApiError, badField, versionNotFound } from './errors.ts'
+import { MAX_VERSION_NAME } from './version-service.ts'
+
+const MAX_FIELDS_BYTES = 16 * KiB
+const ROOT = /^(.*):(map|list|text|xml)$/s
+
+const text = z.string().regex(/^[^\p{Cc}\p{Cs}]*$/u, 'must be well-formed text without control characters')
+const roomName = z.string().transform((name, context) => {
+  const problem = roomNameProblem(name)
+  if (problem) context.addIssue(problem)
+  return name.normalize('NFC')
+})
+const page = {
+  cursor: z.string().max(4096).optional(),
+  limit: z.coerce.number().int().min(1).max(1000).default(100),
+}
+
+function checked<Shape extends z.ZodType>(shape: Shape, value: unknown, whole: string): z.output<Shape> {
+  const result = shape.safeParse(value)
+  if (result.success) return result.data
+  const [issue] = result.error.issues
+  const field = issue?.code === 'unrecognized_keys' ? issue.keys[0] : issue?.path[0]
+  throw badField(String(field ?? whole), issue?.message ?? 'is not valid')
+}
+
+/** Names `field` if `work` finds its bytes malformed. */
+export async function asField<Result>(field: string, work: () => Result | Promise<Result>): Promise<Result> {
+  try {
+    return await work()
+  } catch (error) {
+    const isMalformed = error instanceof MalformedError || (error as { code?: unknown }).code === 'malformed'
+    throw isMalformed && !(error instanceof ApiError) ? badField(field, (error as Error).message) : error
+  }
+}
+
+export function roomOf({ params }: Request): string {
+  return checked(roomName, params.room, 'room')
+}
+
+export function versionIdOf({ params }: Request): string {
+  const id = String(params.id)
+  if (!isVersionId(id)) throw versionNotFound()
+  return id
+}
+
+const PAGE_QUERY = z.object(page)
+
+export function pageOf({ query }: Request): Omit<PageQuery, 'prefix'> {
+  const { cursor, limit } = checked(PAGE_QUERY, query, 'query')
+  return { cursor: cursor || null, limit }
+}
+
+const LIST_QUERY = z.object({
+  prefix: text.max(256).default(''),
+  source: z.enum(['catalog', 'store']).default('catalog'),
+})
+
+export function listOf(request: Request): PageQuery & { source: 'catalog' | 'store' } {
+  const { prefix, source } = checked(LIST_QUERY, request.query, 'query')
+  return { ...pageOf(request), prefix: prefix.normalize('NFC'), source }
+}
+
+const GENERATION_QUERY = z.object({ generation: z.coerce.number().int().min(0).optional() })
+
+export function generationOf({ query }: Request): number | undefined {
+  return checked(GENERATION_QUERY, query, 'query').generation
+}
+
+export function rootKindsOf({ query }: Request): Map<string, RootKind> {
+  const entries = [query.root ?? []].flat().map((root): [string, RootKind] => {
+    const [, name, kind] = ROOT.exec(String(root)) ?? []
+    if (name === undefined) throw badField('root', 'must be a name, a colon, and map, list, text or xml')
+    return [name, kind as RootKind]
+  })
+  return new Map(entries)
+}
+
+/** A body that declares more than the limit is refused before any of it is read. */
+export async function bytesOf(request: Request, limitBytes: number): Promise<Uint8Array> {
+  const { headers } = request
+  const tooLarge = (): ApiError =>
+    new ApiError(413, 'over_limit', `the body is past the limit of ${limitBytes} bytes`, 'body')
+  if (Number(headers['content-length']) > limitBytes) throw tooLarge()
+  if ((headers['content-encoding'] ?? 'identity') !== 'identity') {
+    throw new ApiError(415, 'malformed', 'the body must not be compressed', 'content-encoding')
+  }
+  if (headers.expect?.toLowerCase() === '100-continue') request.res?.writeContinue()
+  try {
+    return await getRawBody(request, { limit: limitBytes, length: headers['content-length'] })
+  } catch (error) {
+    // The rest is thrown away as it comes, so that the client gets to read the answer.
+    request.resume()
+    throw (error as { status?: number }).status === 413 ? tooLarge() : badField('body', 'it ends too soon')
+  }
+}
+
+export async function jsonOf(request: Request, limitBytes: number): Promise<unknown> {
+  const bytes = await bytesOf(request, limitBytes)
+  return asField('body', () => readJson(bytes))
+}
+
+const VERSION_BODY = z.strictObject({ name: text.min(1).max(MAX_VERSION_NAME) })
+
+export async function versionNameOf(request: Request): Promise<string> {
+  return checked(VERSION_BODY, await jsonOf(request, MAX_FIELDS_BYTES), 'body').name
+}
+
+const REVOCATION_BODY = z.strictObject({ user: text.min(1).max(256), room: roomName.nullish() })
+
+export async function revocationOf(request: Request): Promise<{ user: string; room: string | null }> {
+  const { user, room = null } = checked(REVOCATION_BODY, await jsonOf(request, MAX_FIELDS_BYTES), 'body')
+  return { user, room }
+}

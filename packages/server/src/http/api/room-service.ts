@@ -1,0 +1,144 @@
+import { OPEN_GRANT } from '../../access/authorizer.ts'
+import type { Context } from '../../context.ts'
+import { missingUpdatesRefusal } from '../../document/apply.ts'
+import { checkInitialContent } from '../../document/scratch.ts'
+import { announceGeneration, recreate, storedFirstGeneration, writeTombstone } from '../../persistence/generations.ts'
+import type { Member } from '../../room/member.ts'
+import type { Registry } from '../../room/registry.ts'
+import type { Room } from '../../room/room.ts'
+import { EMPTY_UPDATE, firstGenerationOf } from '../../storage/formats/snapshot.ts'
+import type { Versions } from '../../storage/records.ts'
+import { isRoomDeleted, Refusal, roomDeleted, roomReset } from '../../support/errors.ts'
+import { roomExists, roomNotFound } from './errors.ts'
+
+/** Long enough for a backend's next call or a dashboard's next poll, and short enough that an export fills no memory. */
+const LINGER_MS = 3000
+const SAVE_MS = 10_000
+const PEERS_MS = 1000
+/** How long an update waits for those that it follows, which another request may be bringing. */
+const MISSING_MS = 2000
+
+/** The sender of a backend's edits. It is in no room, so everyone gets them. */
+const BACKEND: Member = { identity: OPEN_GRANT, clientId: null, isSyncing: false, send(): void {}, refuse(): void {} }
+
+/** What a backend does to rooms. Each call sees all that was saved before it, through whichever server. */
+export class RoomService {
+  readonly #context: Context
+  readonly #registry: Registry
+  readonly #versions: Pick<Versions, 'eraseBefore'>
+
+  constructor(context: Context, registry: Registry, versions: Pick<Versions, 'eraseBefore'>) {
+    this.#context = context
+    this.#registry = registry
+    this.#versions = versions
+  }
+
+  /** Works on a room, whether or not it exists yet. */
+  async withRoom<Result>(name: string, work: (room: Room) => Result | Promise<Result>): Promise<Result> {
+    const { room, release } = await this.#registry.acquire(name, { current: true, lingerMs: LINGER_MS })
+    try {
+      return await work(room)
+    } finally {
+      release()
+    }
+  }
+
+  withExistingRoom<Result>(name: string, work: (room: Room) => Result | Promise<Result>): Promise<Result> {
+    return this.withRoom(name, (room) => {
+      if (!room.replica.exists) throw roomNotFound()
+      return work(room)
+    })
+  }
+
+  /** Waits, for a moment at most, until the room knows who is on the other servers. */
+  async awaitPeers(room: Room): Promise<void> {
+    await room.until(() => room.peers?.isKnown ?? true, PEERS_MS)
+  }
+
+  /** Asks the store whether the room was deleted since it was loaded. */
+  async hasEnded({ name, replica }: Room): Promise<boolean> {
+    return (await storedFirstGeneration(this.#context, name)) > firstGenerationOf(replica.lineage)
+  }
+
+  /** Resolves once all that the room has now is stored. */
+  async saved(room: Room): Promise<void> {
+    if (await room.untilStored(SAVE_MS)) return
+    throw new Refusal('unavailable', 'the edit is not saved yet, though it may be later: send it again')
+  }
+
+  /** Resolves once it is saved. */
+  async edit(room: Room, update: Uint8Array): Promise<void> {
+    if (!(await room.until(await room.document.prerequisitesOf(update), MISSING_MS))) throw missingUpdatesRefusal()
+    if (!(await room.until(() => !room.replica.isBehind, SAVE_MS))) throw new Refusal('unavailable', 'the room is busy')
+    // Each request is a sender of its own, so that refusing one refuses no other.
+    await room.edit({ ...BACKEND }, update, true)
+    if (!room.replica.exists) await room.create(EMPTY_UPDATE)
+    await this.saved(room)
+  }
+
+  async create(name: string, initial: Uint8Array): Promise<void> {
+    const context = this.#context
+    const contents = await checkInitialContent(context, initial)
+    try {
+      if (!(await this.withRoom(name, (room) => room.replica.create(contents)))) throw roomExists()
+    } catch (error) {
+      if (!isRoomDeleted(error)) throw error
+      // In case the deletion was cut short.
+      await this.#erase(name, await storedFirstGeneration(context, name))
+      if ((await recreate(context, name, contents)) === null) throw roomExists()
+    }
+  }
+
+  /** Rebuilds the document from its content, as the next generation. */
+  async compact(name: string): Promise<void> {
+    const writer = await this.withExistingRoom(name, async (room) => {
+      const [oldWriter] = room.document.writers
+      await room.replica.seal().catch(async (error) => {
+        // The write may have been applied, or another server's may have come first.
+        await room.replica.verifyGeneration()
+        if (room.closedBy?.code !== 'room_reset') throw error
+      })
+      room.close(roomReset())
+      return oldWriter
+    })
+    await this.withRoom(name, ({ document }) => {
+      if (writer === undefined || !document.writers.includes(writer)) return
+      throw new Refusal('unavailable', 'the room could not be compacted, and has its content as before: try again')
+    })
+  }
+
+  async delete(name: string): Promise<void> {
+    try {
+      await this.withExistingRoom(name, (room) => this.#end(room))
+    } catch (error) {
+      // Deleting again finishes a deletion that was cut short.
+      if (!isRoomDeleted(error)) throw error
+      const generation = await storedFirstGeneration(this.#context, name)
+      this.#context.events.emit('foundDeleted', name, generation)
+      await this.#erase(name, generation)
+      throw error
+    }
+  }
+
+  async #end(room: Room): Promise<void> {
+    const { name, replica } = room
+    const first = firstGenerationOf(replica.lineage)
+    const next = await writeTombstone(this.#context, name, first).catch(async (error: unknown) => {
+      // The write may have been applied.
+      const stored = await storedFirstGeneration(this.#context, name)
+      if (stored > first) return stored
+      throw error
+    })
+    room.close(roomDeleted())
+    if (next === null) throw roomDeleted()
+    this.#context.events.emit('deleted', name, next)
+    await this.#erase(name, next)
+  }
+
+  async #erase(room: string, generation: number): Promise<void> {
+    await Promise.all([
+      announceGeneration(this.#context, room, generation),
+      this.#versions.eraseBefore({ room, generation }),
+    ])
+  }
+}

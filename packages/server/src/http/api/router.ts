@@ -1,0 +1,96 @@
+import { decodeRoomName } from '@symphony/protocol'
+import { type ErrorRequestHandler, type Request, Router } from 'express'
+import type { Authorizer } from '../../access/authorizer.ts'
+import type { Context } from '../../context.ts'
+import { LARGE_BYTES } from '../../limits.ts'
+import type { Registry } from '../../room/registry.ts'
+import type { Records } from '../../storage/records.ts'
+import { Refusal, refusalFor, restarting, ServiceError, UnreadableError } from '../../support/errors.ts'
+import { type Failure, sendProblem } from '../problem.ts'
+import { ApiError, badField } from './errors.ts'
+import { createRoutes, type Method } from './handlers.ts'
+
+/** Each may keep a body and a room in memory. */
+const MAX_REQUESTS_AT_ONCE = 1000
+/** Refusals that say more about a room than about the request, and are logged and counted as a socket's are. */
+const COUNTED = ['over_limit', 'missing_updates']
+
+function bearerOf({ headers }: Request): string | null {
+  return /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1] ?? null
+}
+
+function roomIn({ path }: Request): string | null {
+  const room = /^\/rooms\/([^/]+)/.exec(path)?.[1]
+  return room === undefined ? null : decodeRoomName(room)
+}
+
+/** Null for a bug. */
+function failureOf(error: unknown): Failure | null {
+  if (error instanceof ApiError) return error
+  if (error instanceof URIError) return badField('room', 'must be percent-encoded')
+  if (error instanceof ServiceError) return refusalFor(error) ?? new Refusal('unavailable', error.message)
+  if (error instanceof UnreadableError) return { status: 500, code: 'unreadable', message: error.message }
+  return refusalFor(error)
+}
+
+/** The HTTP API, for admins. */
+export function createApi(context: Context, registry: Registry, authorizer: Authorizer, records: Records): Router {
+  const router = Router({ caseSensitive: true })
+  const { memory, limits, events } = context
+  const { messageBytes } = limits
+  let requests = 0
+  let bodyBytes = 0
+
+  router.use(async (request, response, next) => {
+    response.set({ 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' })
+    authorizer.checkOrigin(request.headers)
+    await authorizer.authorizeAdmin(bearerOf(request), roomIn(request))
+    if (context.phase !== 'running') throw restarting()
+    if (requests >= MAX_REQUESTS_AT_ONCE) {
+      throw new Refusal(
+        'unavailable',
+        `the server is at its limit of ${MAX_REQUESTS_AT_ONCE} requests at once`,
+        'connections',
+      )
+    }
+    next()
+  })
+
+  for (const [path, handlers] of Object.entries(createRoutes(context, registry, records))) {
+    const route = router.route(path)
+    for (const [method, handle] of Object.entries(handlers)) {
+      route[method as Method](async (request, response) => {
+        const { 'content-length': declared = 0, 'transfer-encoding': isOpenEnded } = request.headers
+        const bytes = isOpenEnded ? messageBytes : Math.min(Number(declared), messageBytes)
+        if (bytes > LARGE_BYTES && bodyBytes + bytes > memory.inputLimit) {
+          throw new Refusal('unavailable', 'the server is at its limit of request bodies in memory', 'input')
+        }
+        requests++
+        bodyBytes += bytes
+        memory.transferBytes += bytes
+        await handle(request, response).finally(() => {
+          requests--
+          bodyBytes -= bytes
+          memory.transferBytes -= bytes
+        })
+      })
+    }
+    const allow = Object.keys(handlers).join(', ').toUpperCase()
+    route.all((_request, response) => {
+      response.setHeader('allow', allow)
+      throw new ApiError(405, 'method_not_allowed', `this route takes ${allow}`)
+    })
+  }
+
+  const onError: ErrorRequestHandler = (error, request, response, next) => {
+    const failure = failureOf(error)
+    if (!failure || response.headersSent) return next(error)
+    if (failure instanceof Refusal && (failure.bound || COUNTED.includes(failure.code))) {
+      events.emit('refused', roomIn(request) ?? '', failure)
+    }
+    if (failure.status === 401) response.setHeader('www-authenticate', 'Bearer')
+    if (failure.status === 503) response.setHeader('retry-after', '1')
+    sendProblem(response, failure)
+  }
+  return router.use(onError)
+}

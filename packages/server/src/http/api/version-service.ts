@@ -1,0 +1,80 @@
+import type { Context } from '../../context.ts'
+import { restoringUpdate } from '../../document/document-work.ts'
+import { writeInTurn } from '../../persistence/snapshot-sync.ts'
+import type { Room } from '../../room/room.ts'
+import { decodeSnapshot, encodeSnapshot, firstGenerationOf } from '../../storage/formats/snapshot.ts'
+import type { Page, PageQuery, RoomGeneration, VersionInfo, Versions } from '../../storage/records.ts'
+import { roomDeleted } from '../../support/errors.ts'
+import { versionNotFound } from './errors.ts'
+import type { RoomService } from './room-service.ts'
+
+export const MAX_VERSION_NAME = 200
+
+/** Versions outlive a compaction, so they are kept under the generation in which the room was created. */
+function generationOf({ name, replica }: Room): RoomGeneration {
+  return { room: name, generation: firstGenerationOf(replica.lineage) }
+}
+
+/** A room's kept states. Each is stored as a snapshot is, with its format and checksum. */
+export class VersionService {
+  readonly #store: Versions
+  readonly #rooms: RoomService
+  readonly #context: Context
+  #lastStamp = 0
+
+  constructor(store: Versions, rooms: RoomService, context: Context) {
+    this.#store = store
+    this.#rooms = rooms
+    this.#context = context
+  }
+
+  list(room: Room, query: Omit<PageQuery, 'prefix'>): Promise<Page<VersionInfo>> {
+    return this.#store.list(generationOf(room), query)
+  }
+
+  async keep(room: Room, name: string): Promise<VersionInfo> {
+    const generation = generationOf(room)
+    const state = await room.document.encode()
+    const info = { id: this.#newId(), name, createdAt: this.#context.clock.date(), sizeBytes: state.length }
+    const snapshot = { ...room.replica.facts, state, pending: [], deleted: false }
+    // A version must not contain edits that the room could still lose.
+    await this.#rooms.saved(room)
+    const write = (): Promise<void> => this.#store.write(generation, info, encodeSnapshot(snapshot))
+    await writeInTurn(this.#context, state, write).finally(async () => {
+      // A deletion in the meantime has erased the room's versions, perhaps before this one arrived.
+      if (!(await this.#rooms.hasEnded(room))) return
+      await this.#store.delete(generation, info.id)
+      throw roomDeleted()
+    })
+    return info
+  }
+
+  async read(room: Room, id: string): Promise<{ info: VersionInfo; state: Uint8Array; generation: number }> {
+    const found = await this.#store.read(generationOf(room), id)
+    if (!found) throw versionNotFound()
+    const { state, generation } = decodeSnapshot(found.bytes)
+    return { info: found.info, state, generation }
+  }
+
+  async delete(room: Room, id: string): Promise<void> {
+    if (!(await this.#store.delete(generationOf(room), id))) throw versionNotFound()
+  }
+
+  /** Gives the version that keeps what the room had before. */
+  async restore(room: Room, id: string): Promise<VersionInfo> {
+    const { info, state, generation } = await this.read(room, id)
+    const name = `Before restoring ${info.name}`.slice(0, MAX_VERSION_NAME).replace(/\p{Cs}$/u, '')
+    // Only what the kept version contains is undone, so an edit made while that is being stored is not lost.
+    const before = await room.document.encode()
+    const kept = await this.keep(room, name)
+    const hasSharedPast = generation === room.replica.generation
+    await this.#rooms.edit(room, await restoringUpdate(this.#context, before, state, hasSharedPast))
+    return kept
+  }
+
+  #newId(): string {
+    this.#lastStamp = Math.max(this.#lastStamp + 1, this.#context.clock.date())
+    const random = Math.floor(this.#context.clock.random() * 36 ** 7)
+    return this.#lastStamp.toString(36).padStart(9, '0') + random.toString(36).padStart(7, '0')
+  }
+}

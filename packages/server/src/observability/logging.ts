@@ -1,0 +1,39 @@
+import type { Logger } from 'pino'
+import type { Context } from '../context.ts'
+
+/** So that a misbehaving crowd cannot fill the disk with logs. */
+const LINES_PER_SECOND = 20
+
+/** Logs what an operator may need to know of room logic. */
+export function logEvents({ events, clock }: Context, logger: Logger): void {
+  let second = 0
+  let lines = 0
+  let skipped = 0
+
+  function limited(level: 'info' | 'warn' | 'error', fields: object, message: string): void {
+    const now = Math.floor(clock.now() / 1000)
+    if (now !== second) lines = 0
+    second = now
+    if (++lines > LINES_PER_SECOND) {
+      skipped++
+      return
+    }
+    logger[level](skipped > 0 ? { ...fields, skippedLines: skipped } : fields, message)
+    skipped = 0
+  }
+
+  events.on('loaded', (room, source, tookMs) => logger.debug({ room, source, tookMs }, 'room loaded'))
+  events.on('unloaded', (room) => logger.debug({ room }, 'room unloaded'))
+  events.on('checkpointed', (facts) => logger.debug(facts, 'room checkpointed'))
+  events.on('failed', (room, err) => limited('error', { room, err }, 'room failed'))
+  events.on('workerDied', (reason) => limited('warn', { reason }, 'a document worker ended'))
+  events.on('nearlyFull', (room, fullness) => {
+    limited('warn', { room, percent: Math.floor(100 * fullness) }, 'room is nearly full: compact it')
+  })
+  events.on('pendingDropped', (room, count) => {
+    limited('warn', { room, count }, 'dropped the oldest updates that waited for a missing one')
+  })
+  events.on('refused', (room, { code, message }) => {
+    if (code !== 'restarting') limited('info', { room: room.slice(0, 256), code, reason: message }, 'client refused')
+  })
+}

@@ -1,0 +1,41 @@
+// A compaction must keep every edit that was saved, through any server. Sealing the snapshot stops the old generation's
+// checkpoints, and an entry of the new one stops its saves. What the stores have then is all of it, and any server can go on from there.
+import type { Context } from '../context.ts'
+import { compacted } from '../document/scratch.ts'
+import { decodeEntry, EntryFlag } from '../storage/formats/entry.ts'
+import { encodeSnapshot, type Snapshot } from '../storage/formats/snapshot.ts'
+import { OverloadError, ServiceError } from '../support/errors.ts'
+import { discardEntries, markGeneration, readSnapshot } from './generations.ts'
+
+/** A copy is known by any one of its writers, so forgetting the oldest of very many costs little. */
+const MAX_RETIRED = 50_000
+
+/** Replaces a sealed snapshot with the compacted document. Of servers that race, one writes it. */
+export async function finishCompaction(context: Context, room: string): Promise<void> {
+  const { snapshots, clock, events } = context
+  const stored = await readSnapshot(context, room)
+  if (!stored?.snapshot.compaction?.isSealed) return
+  const { snapshot, version } = stored
+  const { generation, createdAt, compaction } = snapshot as Required<Snapshot>
+
+  const journalled = await markGeneration(context, room, generation, EntryFlag.compacted)
+  const entries = journalled.map(({ payload }) => decodeEntry(payload))
+  const end = entries.findIndex((entry) => entry.generation >= generation)
+  if (end < 0) throw new ServiceError('the journal has lost an entry')
+  const saved = entries.slice(0, end).flatMap((entry) => (entry.generation === generation - 1 ? entry.updates : []))
+  const whole = { ...snapshot, pending: [...snapshot.pending, ...saved] }
+
+  const result = await compacted(context, whole).catch((error) => {
+    if (context.phase === 'stopped') throw error
+    if (!(error instanceof OverloadError)) events.emit('failed', room, error)
+    return null
+  })
+  // If it cannot be compacted, the room goes on as it was, and is not left sealed.
+  const contents = result ? { state: result.state, since: [], pending: [] } : whole
+  const retired = [...compaction.retired, ...(result?.writers ?? [])].slice(-MAX_RETIRED)
+  const updatedAt = clock.date()
+  const next = { ...snapshot, ...contents, updatedAt, compaction: { ...compaction, retired, isSealed: false } }
+  if ((await snapshots.write(room, encodeSnapshot(next), version)) === null) return
+  events.emit('checkpointed', { room, generation, createdAt, updatedAt, sizeBytes: contents.state.length })
+  await discardEntries(context, room, journalled.slice(0, end + 1))
+}

@@ -1,0 +1,220 @@
+import type { Context, LoadSource, RoomFacts } from '../context.ts'
+import type { GuardedDocument } from '../document/document.ts'
+import type { Contents, Lineage } from '../storage/formats/snapshot.ts'
+import { totalBytes } from '../support/bytes.ts'
+import type { Cancel } from '../support/clock.ts'
+import { NewerFormatError, Refusal, ServiceError } from '../support/errors.ts'
+import { Checkpointer } from './checkpointer.ts'
+import { ClusterSync, type PeerListener } from './cluster-sync.ts'
+import { finishCompaction } from './compaction.ts'
+import { JournalFollower } from './journal-follower.ts'
+import { JournalWriter } from './journal-writer.ts'
+import { SealedError, SnapshotSync, writeInTurn } from './snapshot-sync.ts'
+
+export interface ReplicaListener extends PeerListener {
+  /** The stores have a newer generation or format of the room. This replica must not be used again. */
+  superseded(refusal: Refusal): void
+  /** Something was stored, so `isBehind` and `canUnload` may have changed. */
+  progressed(): void
+}
+
+/** Keeps this server's copy of a document level with the stores. It is all that a room knows of persistence. */
+export class Replica {
+  readonly #context: Context
+  readonly #room: string
+  readonly #listener: ReplicaListener
+  readonly #snapshot: SnapshotSync
+  readonly #writer: JournalWriter
+  readonly #follower: JournalFollower
+  readonly #checkpointer: Checkpointer
+  /** Null on a single server, where nobody else writes to the stores. */
+  readonly #cluster: ClusterSync | null
+  #state: 'opening' | 'open' | 'closed' = 'opening'
+
+  constructor(context: Context, room: string, document: GuardedDocument, listener: ReplicaListener) {
+    const { peers } = context
+    const report = (error: unknown): void => this.#report(error)
+    const progressed = (): void => listener.progressed()
+    const snapshot = new SnapshotSync(context, room, document)
+    const writer = new JournalWriter(context, room, {
+      appended: (followers, askedAt) => this.#cluster?.appended(followers, askedAt),
+      appendFailed: () => this.#journalFailed(),
+      echoMissing: () => this.#follower.interrupt(),
+      progressed,
+    })
+    const parts = { context, room, document, snapshot, writer }
+    const follower = new JournalFollower(parts, {
+      flagged: (flags) => this.#cluster?.flagged(flags),
+      signalled: (message) => listener.signalled(message),
+      interrupted: () => this.#cluster?.compareOften(),
+      failed: (error) => {
+        report(error)
+        this.#journalFailed()
+      },
+    })
+    this.#context = context
+    this.#room = room
+    this.#listener = listener
+    this.#snapshot = snapshot
+    this.#writer = writer
+    this.#follower = follower
+    this.#checkpointer = new Checkpointer({ ...parts, follower }, { failed: report, finished: progressed })
+    this.#cluster = peers && new ClusterSync({ ...parts, follower, peers }, listener, report)
+  }
+
+  get generation(): number {
+    return this.#snapshot.generation
+  }
+
+  get lineage(): Lineage {
+    return this.#snapshot.lineage
+  }
+
+  /** A room exists once it has a snapshot or an edit. */
+  get exists(): boolean {
+    return this.#snapshot.exists
+  }
+
+  get facts(): RoomFacts {
+    return this.#snapshot.facts
+  }
+
+  /** The size of the edits that were made on this server and have not been seen in the journal. */
+  get unseenBytes(): number {
+    return this.#writer.bytes
+  }
+
+  /** When the oldest edit that is not stored yet arrived; undefined if all are stored. */
+  get unsavedSince(): number | undefined {
+    return this.#writer.unsavedSince
+  }
+
+  /** Whether further edits have to wait for the stores. */
+  get isBehind(): boolean {
+    return this.#writer.isFull
+  }
+
+  /** Whether it can leave memory: the snapshot has everything, and the other holders have been told. */
+  get canUnload(): boolean {
+    return !this.#snapshot.isChanged && this.#writer.isDelivered && !this.#checkpointer.isRunning
+  }
+
+  /** Loads the whole room into the document, or throws. */
+  async open(fromPeers: boolean): Promise<LoadSource> {
+    const [, answer] = await Promise.all([
+      this.#follower.subscribe(),
+      fromPeers ? this.#cluster?.askPeers() : undefined,
+    ])
+    const isHandover = typeof answer === 'object'
+    if (isHandover) await this.#cluster?.takeOver(answer)
+    // A held room's journal is never empty. If it is, it was lost, and a silent holder's memory may be the only copy.
+    else await this.#load(answer === 'silent')
+    if (this.#state === 'closed') throw new Refusal('restarting', 'the room was closed while it loaded')
+    this.#state = 'open'
+    this.#writer.start(this.lineage)
+    this.#cluster?.start()
+    this.#follower.start()
+    return isHandover ? 'peer' : 'store'
+  }
+
+  /** Stores updates that the document has accepted: in the journal at once, and in the snapshot at the next checkpoint. */
+  store(updates: readonly Uint8Array[]): void {
+    if (updates.length === 0) return
+    this.#writer.add(updates)
+    this.#snapshot.noteChange(totalBytes(updates))
+    if (this.#writer.isFailing) this.#checkpointer.hurry()
+    this.#context.events.emit('edited', this.#room)
+  }
+
+  /** Calls back when all that the document has now is stored. */
+  whenStored(callback: () => void): Cancel {
+    return this.#writer.whenStored(callback)
+  }
+
+  /** Stores initial content if the room never existed, and tells whether it did. */
+  async create(contents: Contents): Promise<boolean> {
+    try {
+      return await writeInTurn(this.#context, contents.state, () => this.#snapshot.create(contents))
+    } catch (error) {
+      this.#report(error)
+      throw error
+    } finally {
+      // A write that failed may have been applied, and whoever wrote first may not live to tell of it.
+      this.#cluster?.announceSnapshot()
+    }
+  }
+
+  /** Begins a compaction, which ends this generation. Opening the room again finishes it. */
+  seal(): Promise<void> {
+    return this.#snapshot.seal()
+  }
+
+  /**
+   * Merges what other servers have written to the snapshot, and with `journalToo` to the journal, by requests that
+   * begin now. While a store is down or slow, the room goes on as it is. Tells whether any store answered.
+   */
+  async refresh(journalToo: boolean): Promise<boolean> {
+    return this.#cluster?.refresh(journalToo) ?? true
+  }
+
+  /** Asks the store whether this is still the room's generation, and is superseded if not. False if it cannot tell. */
+  async verifyGeneration(): Promise<boolean> {
+    try {
+      if (await this.#snapshot.compare()) this.#cluster?.announceSnapshot()
+      return true
+    } catch (error) {
+      this.#report(error)
+      return false
+    }
+  }
+
+  /** The room, for another server that opens it. */
+  handOver(): Uint8Array | null {
+    return this.#cluster?.handOver() ?? null
+  }
+
+  checkpointSoon(): void {
+    this.#checkpointer.hurry()
+  }
+
+  /** Starts whatever periodic work is due. */
+  maintain(now: number): void {
+    this.#follower.maintain()
+    this.#cluster?.maintain(now)
+    this.#checkpointer.maintain(now)
+  }
+
+  close(): void {
+    const { lastId } = this.#follower
+    const isReleased = this.#state === 'open' && this.canUnload && lastId !== null
+    this.#state = 'closed'
+    for (const part of [this.#follower, this.#writer, this.#checkpointer, this.#cluster]) part?.close()
+    // If this fails, a sweep does it.
+    if (isReleased) this.#context.journal.release(this.#room, lastId).catch(() => {})
+  }
+
+  async #load(needsJournal: boolean): Promise<void> {
+    try {
+      await this.#follower.load(needsJournal)
+    } catch (error) {
+      if (!(error instanceof SealedError)) throw error
+      await finishCompaction(this.#context, this.#room)
+      await this.#follower.load(false)
+    }
+  }
+
+  /** "Saved" must not wait for a journal that fails, so a checkpoint takes its place. */
+  #journalFailed(): void {
+    if (this.exists) this.#cluster?.register()
+    if (this.#writer.stored < this.#writer.position) this.#checkpointer.hurry()
+  }
+
+  /** Handles an error of background work. A store's outage is logged by the store, and retried by the work itself. */
+  #report(error: unknown): void {
+    if (this.#state === 'closed' || error instanceof ServiceError) return
+    if (error instanceof Refusal) this.#listener.superseded(error)
+    else this.#context.events.emit('failed', this.#room, error)
+    // Staying open would hide the newer server's edits. The clients retry, and send again what was not saved.
+    if (error instanceof NewerFormatError) this.#listener.superseded(new Refusal('unavailable', error.message))
+  }
+}

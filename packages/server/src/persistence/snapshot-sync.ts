@@ -1,0 +1,225 @@
+import type { Context, RoomFacts } from '../context.ts'
+import type { GuardedDocument } from '../document/document.ts'
+import { MiB } from '../limits.ts'
+import type { SnapshotStatus } from '../storage/formats/handover.ts'
+import {
+  type Compaction,
+  type Contents,
+  decodeSnapshot,
+  encodeSnapshot,
+  firstGenerationOf,
+  type Lineage,
+  type Snapshot,
+  updatesIn,
+} from '../storage/formats/snapshot.ts'
+import { messageOf, Refusal, roomDeleted, roomReset, ServiceError, UnreadableError } from '../support/errors.ts'
+
+/** Each lost race merges the winner's snapshot, so only a very busy room loses this many in a row. */
+const WRITE_TRIES = 5
+
+export function lostTooManyRaces(): ServiceError {
+  return new ServiceError('other servers kept writing the snapshot first')
+}
+
+/** Someone waits for this write, so a small one does not queue behind checkpoints. */
+export function writeInTurn<Result>(
+  context: Context,
+  state: Uint8Array,
+  write: () => Promise<Result>,
+): Promise<Result> {
+  return state.length > MiB ? context.writeSlot(state.length, write) : write()
+}
+
+/** Why a copy of an earlier generation is refused. */
+export function generationEnded(generation: number, current: Lineage): Refusal {
+  return firstGenerationOf(current) <= generation && generation < current.generation ? roomReset() : roomDeleted()
+}
+
+/** The snapshot is of a compaction that is not finished. */
+export class SealedError extends ServiceError {}
+
+/**
+ * Reads and writes a room's snapshot. The document always contains all of the snapshot whose version (on S3, its
+ * ETag) is remembered here, and a write names that version, so no write can drop another server's edits.
+ * Any method that reads throws a `room_deleted` or `room_reset` Refusal once it finds a newer generation.
+ */
+export class SnapshotSync {
+  /** These count the changes to the document since it was opened, and their size. */
+  changes = 0
+  changedBytes = 0
+  readonly #context: Context
+  readonly #room: string
+  readonly #document: GuardedDocument
+  /** Null until the room has loaded. */
+  #generation: number | null = null
+  #compaction: Compaction | undefined
+  #createdAt = 0
+  #updatedAt = 0
+  #version: string | null = null
+  /** How many of the changes the snapshot has. */
+  #covered = 0
+  /** Counts the times that a snapshot added something to the document. */
+  #gains = 0
+
+  constructor(context: Context, room: string, document: GuardedDocument) {
+    this.#context = context
+    this.#room = room
+    this.#document = document
+  }
+
+  get generation(): number {
+    return this.#generation ?? 0
+  }
+
+  get lineage(): Lineage {
+    return { generation: this.generation, compaction: this.#compaction }
+  }
+
+  /** Whether the document may have anything that the snapshot lacks. */
+  get isChanged(): boolean {
+    return this.changes > this.#covered || this.#document.isMerging
+  }
+
+  get exists(): boolean {
+    return this.#version !== null || !this.#document.isEmpty
+  }
+
+  get facts(): RoomFacts {
+    const dates = { createdAt: this.#createdAt, updatedAt: this.#updatedAt }
+    return { room: this.#room, generation: this.generation, sizeBytes: this.#document.measuredBytes, ...dates }
+  }
+
+  get status(): SnapshotStatus {
+    return { ...this.facts, ...this.lineage, snapshotVersion: this.#version, changed: this.isChanged }
+  }
+
+  /** Takes a peer's status, along with its document. */
+  adopt({ createdAt, updatedAt, snapshotVersion, changed, ...lineage }: SnapshotStatus): void {
+    this.#setLineage(lineage)
+    this.#createdAt = createdAt
+    this.#version = snapshotVersion
+    this.#updatedAt = updatedAt
+    if (changed) this.changes++
+  }
+
+  noteChange(bytes: number): void {
+    this.changedBytes += bytes
+    this.changes++
+    this.#updatedAt = this.#context.clock.date()
+    this.#createdAt ||= this.#updatedAt
+  }
+
+  /** Merges the stored snapshot if it is not the one last read. Tells whether that changed the document. */
+  async compare(): Promise<boolean> {
+    const before = this.#gains
+    await this.#read(this.#version)
+    return this.#gains > before
+  }
+
+  /** Merges the stored snapshot, and gives its updates. */
+  async read(): Promise<Uint8Array[]> {
+    const snapshot = await this.#read(null)
+    return snapshot ? updatesIn(snapshot) : []
+  }
+
+  /** Writes the whole document. Gives what `position` said at the moment that the written contents were taken. */
+  async checkpoint<Position>(position: () => Position): Promise<Position> {
+    let winner: Uint8Array[] | null = null
+    for (let tries = 0; tries < WRITE_TRIES; tries++) {
+      await this.#document.tryEncode()
+      const taken = position()
+      const [changes, contents, version] = [this.changes, this.#document.contents(), this.#version]
+      const winnerHasAll = winner !== null && (await this.#document.missingFrom(winner)).length === 0
+      if (winnerHasAll || (await this.#write(contents, version))) {
+        this.#covered = Math.max(this.#covered, changes)
+        return taken
+      }
+      winner = await this.read()
+    }
+    throw lostTooManyRaces()
+  }
+
+  /** Writes the whole document as the next generation, to be compacted. No holder of this one can write after that. */
+  async seal(): Promise<void> {
+    const { generation, compaction } = this.lineage
+    const sealed = { retired: [], ...compaction, firstGeneration: firstGenerationOf(this.lineage), isSealed: true }
+    for (let tries = 0; tries < WRITE_TRIES; tries++) {
+      await this.#document.encode()
+      this.#document.checkCompactionFits()
+      const snapshot = {
+        ...this.#snapshotOf(this.#document.contents()),
+        generation: generation + 1,
+        compaction: sealed,
+      }
+      if (await this.#context.snapshots.write(this.#room, encodeSnapshot(snapshot), this.#version)) return
+      await this.compare()
+    }
+    throw lostTooManyRaces()
+  }
+
+  /** Gives the room its first content, unless it has some. Of many racing creators, exactly one gets true. */
+  async create(contents: Contents): Promise<boolean> {
+    for (let tries = 0; tries < WRITE_TRIES; tries++) {
+      if (this.exists) return false
+      if (await this.#write(contents, null, () => this.#document.mergeContents(contents))) return true
+      await this.compare()
+    }
+    throw lostTooManyRaces()
+  }
+
+  #snapshotOf(contents: Contents): Snapshot {
+    const createdAt = this.#createdAt || this.#context.clock.date()
+    return { ...contents, ...this.lineage, createdAt, updatedAt: this.#updatedAt || createdAt, deleted: false }
+  }
+
+  async #write(contents: Contents, expected: string | null, written?: () => Promise<unknown>): Promise<boolean> {
+    const { snapshots, events } = this.#context
+    const snapshot = this.#snapshotOf(contents)
+    const { createdAt, updatedAt } = snapshot
+    const version = await snapshots.write(this.#room, encodeSnapshot(snapshot), expected)
+    if (version === null) return false
+    if (written) await written()
+    this.#version = version
+    this.#createdAt = createdAt
+    this.#updatedAt ||= updatedAt
+    events.emit('checkpointed', { ...this.facts, updatedAt, sizeBytes: contents.state.length })
+    return true
+  }
+
+  async #read(known: string | null): Promise<Snapshot | null> {
+    const hadOne = this.#version !== null
+    const stored = await this.#context.snapshots.read(this.#room, known)
+    if (stored === 'unchanged') return null
+    if (stored === null) {
+      this.#generation ??= 0
+      // Someone removed it from the store, so this server's copy is all there is.
+      if (hadOne) this.adopt({ ...this.status, snapshotVersion: null, changed: true })
+      return null
+    }
+    const snapshot = decodeSnapshot(stored.bytes)
+    const generation = this.#generation ?? snapshot.generation
+    if (snapshot.deleted || snapshot.generation !== generation) throw generationEnded(generation, snapshot)
+    if (snapshot.compaction?.isSealed) throw new SealedError('the room is being compacted')
+    if (this.#generation === null) this.#setLineage(snapshot)
+    if (stored.version !== this.#version) await this.#merge(snapshot)
+    this.#version = stored.version
+    return snapshot
+  }
+
+  #setLineage({ generation, compaction }: Lineage): void {
+    this.#generation = generation
+    this.#compaction = compaction
+    if (compaction) this.#document.retire(compaction.retired)
+  }
+
+  async #merge(snapshot: Snapshot): Promise<void> {
+    try {
+      if (await this.#document.mergeContents(snapshot)) this.#gains++
+    } catch (cause) {
+      if (cause instanceof ServiceError || (cause instanceof Refusal && cause.code === 'unavailable')) throw cause
+      throw new UnreadableError(`the snapshot is damaged: ${messageOf(cause)}`, { cause })
+    }
+    this.#createdAt = snapshot.createdAt
+    this.#updatedAt = Math.max(this.#updatedAt, snapshot.updatedAt)
+  }
+}

@@ -1,0 +1,62 @@
+import type { Cancel, Clock } from '../../support/clock.ts'
+import { LoadEstimate } from './load-estimate.ts'
+
+export const MAX_TICK_MS = 10
+
+export interface Flushable {
+  flush(): void
+}
+
+/**
+ * One timer that flushes every room with output. Socket writes are most of a server's work, so output is gathered
+ * and written once per socket. Nothing waits on an idle server, and waits grow with load.
+ */
+export class Ticker {
+  readonly load: LoadEstimate = new LoadEstimate()
+  readonly #clock: Clock
+  #due = new Map<Flushable, number>()
+  #cancel: Cancel | null = null
+  /** No room that is due from this time on needs an earlier tick than the one that is set. */
+  #setFor = Number.POSITIVE_INFINITY
+
+  constructor(clock: Clock) {
+    this.#clock = clock
+  }
+
+  /** Flushes the room at the last tick before `at`. */
+  schedule(room: Flushable, at: number): void {
+    if (at < (this.#due.get(room) ?? Number.POSITIVE_INFINITY)) this.#due.set(room, at)
+    if (at >= this.#setFor) return
+    // A loaded server ticks at an even pace, and an idle one only when a busy room's time has come.
+    const tickMs = this.#tickMs
+    const waitMs = tickMs > 0 ? 0 : Math.max(0, Math.ceil(at - this.#clock.now()))
+    this.#cancel?.()
+    this.#cancel = this.#clock.after(tickMs + waitMs, this.#tick)
+    this.#setFor = waitMs > 0 ? at : Number.NEGATIVE_INFINITY
+  }
+
+  stop(): void {
+    this.#cancel?.()
+    this.#reset()
+  }
+
+  get #tickMs(): number {
+    return Math.floor(MAX_TICK_MS * this.load.levelAt(this.#clock.now()))
+  }
+
+  #reset(): void {
+    this.#due = new Map()
+    this.#cancel = null
+    this.#setFor = Number.POSITIVE_INFINITY
+  }
+
+  readonly #tick = (): void => {
+    const due = this.#due
+    const dueBy = this.#clock.now() + Math.max(1, this.#tickMs)
+    this.#reset()
+    for (const [room, at] of due) {
+      if (at <= dueBy) room.flush()
+      else this.schedule(room, at)
+    }
+  }
+}

@@ -1,0 +1,115 @@
+import { roomNameProblem } from '@symphony/protocol'
+import type { Authorizer, Grant } from '../access/authorizer.ts'
+import type { Context } from '../context.ts'
+import { KiB, LARGE_BYTES } from '../limits.ts'
+import { generationEnded } from '../persistence/snapshot-sync.ts'
+import type { Registry, RoomRef } from '../room/registry.ts'
+import type { Room } from '../room/room.ts'
+import { Refusal, refusalFor, restarting } from '../support/errors.ts'
+import type { Share, Shares } from './share.ts'
+
+/** What an idle connection takes. */
+const CONNECTION_BYTES = 9 * KiB
+
+export interface JoinRequest {
+  /** The generation of the client's copy, if it has one. */
+  generation?: number | null
+  /** Content for a room that never existed. */
+  initial?: Uint8Array | null
+}
+
+/** A place in a loaded room, to be taken by a session or released. */
+export interface Admission extends RoomRef {
+  grant: Grant
+  share: Share
+}
+
+/** Decides whether a client gets into a room: by its token, the limits on connections, and the room's generation. */
+export class AdmissionControl {
+  readonly #context: Context
+  readonly #authorizer: Authorizer
+  readonly #registry: Registry
+  readonly #shares: Shares
+  /** Clients that are admitted or being admitted, in all and by room. */
+  #total = 0
+  readonly #byRoom = new Map<string, number>()
+
+  constructor(context: Context, authorizer: Authorizer, registry: Registry, shares: Shares) {
+    this.#context = context
+    this.#authorizer = authorizer
+    this.#registry = registry
+    this.#shares = shares
+  }
+
+  /** Checks a client's room name and token, and touches no room. @throws Refusal */
+  async authorize(name: string, token: string | null): Promise<Grant> {
+    const problem = roomNameProblem(name)
+    if (problem) throw new Refusal('malformed', problem)
+    return this.#authorizer.authorize(token, name)
+  }
+
+  /** Loads the room for a client that was authorized. @throws Refusal */
+  async admit(name: string, grant: Grant, { generation = null, initial = null }: JoinRequest = {}): Promise<Admission> {
+    const { user } = grant
+    const share = this.#shares.take(user)
+    this.#count(name, 1)
+    let ref: RoomRef | null = null
+    let isReleased = false
+    const release = (): void => {
+      if (isReleased) return
+      isReleased = true
+      this.#count(name, -1)
+      this.#shares.release(user, share)
+      ref?.release()
+    }
+    try {
+      this.#checkLimits(name, share)
+      ref = await this.#registry.acquire(name)
+      const { room } = ref
+      // The token may have expired while the room loaded.
+      const refusal = this.#authorizer.recheck(grant, name)
+      if (refusal) throw refusal
+      if (generation !== null && generation < room.replica.generation)
+        throw generationEnded(generation, room.replica.lineage)
+      if (generation !== null && generation > room.replica.generation) throw await laterGeneration(room)
+      if (initial && grant.access === 'write' && !room.replica.exists) {
+        await (initial.length > LARGE_BYTES ? share.jobs.run(() => room.create(initial)) : room.create(initial))
+      }
+      if (this.#context.phase !== 'running') throw restarting()
+      return { room, grant, share, release }
+    } catch (error) {
+      release()
+      throw refusalFor(error) ?? new Refusal('unavailable', 'the room cannot be created: try again')
+    }
+  }
+
+  /** The client that asks is counted already. */
+  #checkLimits(name: string, share: Share): void {
+    const { limits, phase, memory } = this.#context
+    const { roomConnections, serverConnections, userConnections } = limits
+    if (phase !== 'running') throw restarting()
+    if (share.connections > userConnections) throw tooManyConnections('user', userConnections)
+    if (this.#total > serverConnections) throw tooManyConnections('server', serverConnections)
+    if ((this.#byRoom.get(name) ?? 0) > roomConnections) throw tooManyConnections('room', roomConnections)
+    memory.checkRoomsFit(0)
+  }
+
+  #count(name: string, change: number): void {
+    const count = (this.#byRoom.get(name) ?? 0) + change
+    this.#total += change
+    this.#context.memory.roomBytes += change * CONNECTION_BYTES
+    if (count > 0) this.#byRoom.set(name, count)
+    else this.#byRoom.delete(name)
+  }
+}
+
+export function tooManyConnections(whose: string, limit: number): Refusal {
+  return new Refusal('unavailable', `the ${whose} is at its limit of ${limit} connections`, 'connections')
+}
+
+/** Either this server has missed a deletion, or the store was emptied or put back and that generation is gone for good. */
+async function laterGeneration({ replica }: Room): Promise<Refusal> {
+  return (await replica.verifyGeneration())
+    ? new Refusal('room_deleted', 'this copy is of a later generation than the stored room')
+    : new Refusal('unavailable', 'this server has an older generation of the room')
+}

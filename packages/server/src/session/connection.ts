@@ -1,0 +1,30 @@
+// What passes between a transport and a session.
+import type { CloseCode } from '@symphony/protocol'
+import type { Packet } from '../room/broadcast/packet.ts'
+
+/** A client, as a session sees it. Framing and liveness belong to the transport. */
+export interface Connection {
+  /** Sends the packets in order, in one write. */
+  send(packets: readonly Packet[]): void
+  readonly queuedBytes: number
+  pause(): void
+  resume(): void
+  close(code: CloseCode, reason: string): void
+  /** Ends it at once, and frees what it had yet to send or to read. */
+  destroy(): void
+}
+
+/** What a transport tells of one client. */
+export interface ConnectionListener {
+  receive(message: Uint8Array): void
+  /** So many bytes of a large message have come. */
+  receiving(bytes: number): void
+  /** The client may be gone, but its connection is kept for now. */
+  silent(): void
+  disconnected(): void
+}
+
+/** The same for a client that was let in before it showed a token. */
+export interface PreauthListener extends ConnectionListener {
+  readonly isAuthorized: boolean
+}

@@ -1,0 +1,126 @@
+import type { ClientMessage, Json, Notice } from '@symphony/protocol'
+import { type Authorizer, renewGrant } from '../../access/authorizer.ts'
+import type { Context } from '../../context.ts'
+import { Packet } from '../../room/broadcast/packet.ts'
+import { Refusal } from '../../support/errors.ts'
+import { readJson } from '../../support/json.ts'
+import type { Admission } from '../admission.ts'
+import { type Client, type EditMessage, MessageHandler } from '../message-handler.ts'
+import { SaveAcks } from './save-acks.ts'
+
+const RENEWALS_PER_SECOND = 10
+
+/** Counts within a second that starts with the first count. */
+class RateCounter {
+  #since = Number.NEGATIVE_INFINITY
+  #count = 0
+
+  /** Gives the count with this one. */
+  add(now: number): number {
+    if (now - this.#since >= 1000) [this.#since, this.#count] = [now, 0]
+    return ++this.#count
+  }
+}
+
+/** The dialect `symphony.v1`. It adds a welcome, "saved", events, notices, fresh tokens, and large messages in parts. */
+export class SdkHandler extends MessageHandler {
+  readonly #authorizer: Authorizer
+  readonly #acks: SaveAcks
+  readonly #events = new RateCounter()
+  readonly #renewals = new RateCounter()
+  #isRenewing = false
+
+  constructor(context: Context, client: Client, admission: Admission, authorizer: Authorizer, clientId: number) {
+    super(context, client, admission)
+    this.clientId = clientId
+    this.#authorizer = authorizer
+    this.#acks = new SaveAcks(this.room.replica, (count) => this.send([Packet.of({ type: 'saved', count })]))
+  }
+
+  override handle(message: ClientMessage): boolean {
+    // An event often refers to an edit that was sent just before it.
+    if ((message.type === 'event' && this.isEditing) || !super.handle(message)) return false
+    if (message.type === 'event') this.#sendEvent(message.json)
+    if (!this.client.isConnected) return true
+    if (message.type === 'hello') throw new Refusal('malformed', 'a second hello')
+    return message.type !== 'token' || this.#takeToken(message.token)
+  }
+
+  override send(packets: readonly Packet[], events?: Packet): void {
+    this.write(events ? [...packets, events] : packets)
+  }
+
+  override close(): void {
+    this.#acks.close()
+    super.close()
+  }
+
+  protected override write(packets: readonly Packet[], isFirstSync = false): void {
+    const inParts = packets.map((packet) => packet.inParts)
+    super.write(inParts, isFirstSync)
+  }
+
+  protected override firstPackets(): Packet[] {
+    // Events carry the id, so nobody may go by that of another user.
+    const owner = this.room.presence.present().find(({ clientId }) => clientId === this.clientId)
+    if (owner && owner.user !== this.identity.user) this.clientId = null
+    return [this.#welcome(), ...super.firstPackets()]
+  }
+
+  protected override edited(): void {
+    this.#acks.add()
+  }
+
+  protected override dropEdit({ type, update }: EditMessage): void {
+    if (type === 'update' || update[0] !== 0) this.#notify('read_only', 'this room is read-only: the edit was dropped')
+  }
+
+  #welcome(): Packet {
+    const { user, info, access, validity } = this.client.grant
+    const { presenceBytes, messageBytes, eventsPerSecond } = this.context.limits
+    return Packet.of({
+      type: 'welcome',
+      user,
+      info,
+      access,
+      generation: this.room.replica.generation,
+      expiresInMs: validity && validity.expiresAt - this.context.clock.date(),
+      limits: { presenceBytes, messageBytes, eventsPerSecond },
+    })
+  }
+
+  #sendEvent(json: Uint8Array): void {
+    const { eventsPerSecond } = this.context.limits
+    this.checkSize(json, 'event')
+    const event = readJson(json) as Json
+    const over = this.#events.add(this.context.clock.now()) - eventsPerSecond
+    if (over <= 0) this.room.sendEvent({ clientId: this.clientId, user: this.identity.user, event }, this)
+    else if (over <= 1) this.#notify('event_rate', `events past the limit of ${eventsPerSecond} a second are dropped`)
+  }
+
+  /** Other messages go on under the old grant while the token is verified. Another token waits. */
+  #takeToken(token: string): boolean {
+    if (this.#isRenewing) return false
+    if (this.#renewals.add(this.context.clock.now()) > RENEWALS_PER_SECOND) {
+      throw new Refusal('unavailable', `past the limit of ${RENEWALS_PER_SECOND} tokens a second`)
+    }
+    void this.#renew(token)
+    return true
+  }
+
+  async #renew(token: string): Promise<void> {
+    const { client } = this
+    this.#isRenewing = true
+    try {
+      client.grant = await renewGrant(this.#authorizer, client.grant, token, this.room.name)
+      this.send([this.#welcome()])
+    } catch (error) {
+      if (client.isConnected) client.fail(error)
+    }
+    this.#isRenewing = false
+  }
+
+  #notify(code: Notice['code'], message: string): void {
+    this.send([Packet.of({ type: 'notice', code, message })])
+  }
+}

@@ -1,0 +1,117 @@
+// A stored snapshot or version is "SYMS", the format as one byte, the SHA-256 of the body, and the body.
+import { createHash } from 'node:crypto'
+import { type Field, pack, Reader } from '@symphony/protocol'
+import { asBuffer, blockList, readBlockList } from '../../support/bytes.ts'
+import { refuseNewer, UnreadableError } from '../../support/errors.ts'
+
+/** Only a room that was compacted needs format 2. All else is written as format 1, which every release reads. */
+export const SNAPSHOT_FORMAT = 2
+
+const MAGIC = Buffer.from('SYMS')
+const CHECKSUM_AT = MAGIC.length + 1
+const BODY_AT = CHECKSUM_AT + 32
+
+export const EMPTY_UPDATE: Uint8Array = Uint8Array.of(0, 0)
+
+/** All that a document has. */
+export interface Contents {
+  /** What was applied when the document was last encoded, as one update. */
+  state: Uint8Array
+  /** What changed it since, in order. */
+  since?: Uint8Array[]
+  /** Updates that are not applied yet, mostly because they depend on one that has not arrived. */
+  pending: Uint8Array[]
+}
+
+/** What a room keeps of its compactions. */
+export interface Compaction {
+  /** The generation in which the room was created, and under which its versions are kept. */
+  firstGeneration: number
+  /** The writers of earlier generations, by which a copy from before is known. */
+  retired: number[]
+  /** The contents are still those of the generation before. Whoever opens the room finishes the compaction. */
+  isSealed: boolean
+}
+
+export interface Lineage {
+  generation: number
+  compaction?: Compaction
+}
+
+export interface Snapshot extends Contents, Lineage {
+  /** A tombstone: the room was deleted, and `generation` is the one that it gets if it is created again. */
+  deleted: boolean
+  createdAt: number
+  updatedAt: number
+}
+
+export function updatesIn({ state, since = [], pending }: Contents): Uint8Array[] {
+  return [state, ...since, ...pending]
+}
+
+export function firstGenerationOf({ generation, compaction }: Lineage): number {
+  return compaction?.firstGeneration ?? generation
+}
+
+export function snapshotFormatOf({ compaction }: Lineage): number {
+  return compaction ? SNAPSHOT_FORMAT : 1
+}
+
+/** `since` goes first among the pending updates, where a release that does not know it applies it all the same. */
+export function contentFields({ state, since = [], pending }: Contents): Field[] {
+  return [state, ...blockList([...since, ...pending])]
+}
+
+/** These end a snapshot or a handover, and are left out if they say nothing. */
+export function trailingFields({ since = [], compaction }: Contents & Lineage): Field[] {
+  if (!compaction) return since.length > 0 ? [since.length] : []
+  const { firstGeneration, isSealed, retired } = compaction
+  return [since.length, firstGeneration, isSealed ? 1 : 0, retired.length, ...retired]
+}
+
+/** Completes what was read before those fields. */
+export function readTrailingFields<Read extends Contents & Lineage>(reader: Reader, format: number, read: Read): Read {
+  if (reader.remaining > 0) read.since = read.pending.splice(0, reader.uint())
+  if (format === 1) return read
+  const [firstGeneration, isSealed] = [reader.uint(), reader.uint() === 1]
+  const retired = Array.from({ length: reader.count() }, () => reader.uint())
+  return { ...read, compaction: { firstGeneration, isSealed, retired } }
+}
+
+function checksum(body: Uint8Array): Buffer {
+  return createHash('sha256').update(body).digest()
+}
+
+export function encodeSnapshot(snapshot: Snapshot): Uint8Array {
+  const { generation, deleted, createdAt, updatedAt } = snapshot
+  const header = [generation, deleted ? 1 : 0, createdAt, updatedAt]
+  // Each zero keeps a byte free for what precedes the body, so that the state is copied only once.
+  const bytes = asBuffer(
+    pack([...Array(BODY_AT).fill(0), ...header, ...contentFields(snapshot), ...trailingFields(snapshot)]),
+  )
+  bytes.set([...MAGIC, snapshotFormatOf(snapshot), ...checksum(bytes.subarray(BODY_AT))])
+  return bytes
+}
+
+/** @throws UnreadableError */
+export function decodeSnapshot(stored: Uint8Array): Snapshot {
+  const bytes = asBuffer(stored)
+  const format = bytes[MAGIC.length]
+  if (!format || !bytes.subarray(0, MAGIC.length).equals(MAGIC)) {
+    throw new UnreadableError('the snapshot is damaged: its header is wrong')
+  }
+  refuseNewer('the snapshot', format, SNAPSHOT_FORMAT)
+  const body = bytes.subarray(BODY_AT)
+  if (!bytes.subarray(CHECKSUM_AT, BODY_AT).equals(checksum(body))) {
+    throw new UnreadableError('the snapshot is damaged: its checksum is wrong')
+  }
+  const reader = new Reader(body)
+  return readTrailingFields<Snapshot>(reader, format, {
+    generation: reader.uint(),
+    deleted: reader.uint() === 1,
+    createdAt: reader.uint(),
+    updatedAt: reader.uint(),
+    state: reader.block(),
+    pending: readBlockList(reader),
+  })
+}

@@ -1,0 +1,110 @@
+// The stores that the HTTP API and access checks use. Editing needs none of them.
+// Every method that gives a promise rejects with a ServiceError while its store is down.
+import { MAX_TOKEN_SECONDS } from '@symphony/protocol'
+import type { CatalogRoom, CatalogView, ServerStats } from './catalog/view.ts'
+import type { Stores } from './interfaces.ts'
+
+export interface Page<Item> {
+  items: Item[]
+  /** Opaque; null on the last page. A page may be short, or empty, without being the last. */
+  nextCursor: string | null
+}
+
+export interface PageQuery {
+  prefix: string
+  /** A cursor that this store never gave is refused with a `MalformedError`. */
+  cursor: string | null
+  limit: number
+}
+
+/** Lists rooms from the journal and the snapshots themselves. */
+export interface Inventory {
+  /** Each room that exists throughout the listing comes exactly once. Deleted rooms, and those only joined, never do. */
+  list(query: PageQuery): Promise<Page<string>>
+}
+
+export function isVersionId(id: string): boolean {
+  return /^[a-z0-9]{1,32}$/.test(id)
+}
+
+export interface VersionInfo {
+  /** One that `isVersionId` accepts. Later versions sort after earlier ones. */
+  id: string
+  /** A user's text, of up to 200 UTF-16 units. */
+  name: string
+  /** Milliseconds since 1970. */
+  createdAt: number
+  sizeBytes: number
+}
+
+/** A room between its creation and its deletion. */
+export interface RoomGeneration {
+  room: string
+  generation: number
+}
+
+/** Saved states of rooms. Each is visible only in its own generation. */
+export interface Versions {
+  write(scope: RoomGeneration, info: VersionInfo, bytes: Uint8Array): Promise<void>
+  /** Newest first. */
+  list(scope: RoomGeneration, query: Omit<PageQuery, 'prefix'>): Promise<Page<VersionInfo>>
+  read(scope: RoomGeneration, id: string): Promise<{ info: VersionInfo; bytes: Uint8Array } | null>
+  /** Tells whether it was there. */
+  delete(scope: RoomGeneration, id: string): Promise<boolean>
+  /** Erases the versions of all of the room's generations before this one. */
+  eraseBefore(scope: RoomGeneration): Promise<void>
+}
+
+export interface Revocation {
+  user: string
+  /** Null for every room and the API. */
+  room: string | null
+  /** Milliseconds since 1970. */
+  at: number
+}
+
+/** No token that a revocation refuses outlives this. */
+export const REVOCATION_TTL_MS: number = (MAX_TOKEN_SECONDS + 300) * 1000
+
+export interface Revocations {
+  /** Resolves once it is stored and `revokedAt` shows it here. Every other server shows it within a second or so. */
+  add(revocation: Revocation): Promise<void>
+  /** From memory, loaded before the server starts: when the user was last revoked, everywhere or in this room. */
+  revokedAt(user: string, room: string | null): number | null
+}
+
+/** A newer generation replaces a row, and an older one is ignored. Within one, a later `updatedAt` wins. */
+export interface RoomRecord extends RoomGeneration, Omit<CatalogRoom, 'id' | 'connections'> {
+  /** A tombstone, which is not listed. A record of the same generation that is not one replaces it, never the reverse. */
+  deleted: boolean
+}
+
+/** One server's changes since its last report. Writing it twice does no harm. */
+export interface Report {
+  /** A server's connections count for 20 s after its last report, and not after one that is `leaving`. */
+  server: { id: string; leaving: boolean; stats?: ServerStats }
+  rooms: RoomRecord[]
+  /** This server's connections to each room where that has changed; null once it no longer holds the room. */
+  counts: Array<{ room: string; connections: number | null }>
+}
+
+/** Metadata for lists. It lags the stores, and nothing else depends on it. */
+export interface Catalog {
+  write(report: Report): Promise<void>
+  /** In order of the names' UTF-8 bytes. */
+  list(query: PageQuery): Promise<Page<CatalogRoom>>
+  view: CatalogView
+}
+
+export interface Records {
+  inventory: Inventory
+  versions: Versions
+  revocations: Revocations
+  /** Null in a cluster without Postgres. */
+  catalog: Catalog | null
+}
+
+/** All of a server's stores: SQLite, or a cluster's services. */
+export interface Backend extends Stores, Records {
+  close(): Promise<void>
+}

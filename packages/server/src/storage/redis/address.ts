@@ -1,0 +1,33 @@
+import { isIP } from 'node:net'
+import { StartError } from '../../support/errors.ts'
+
+export interface RedisAddress {
+  host: string
+  port: number
+  db: number
+  username: string
+  password: string
+  tls?: { servername?: string }
+}
+
+/** Parses a Redis URL. ioredis would let its query override any option. @throws StartError, which never quotes the URL */
+export function parseAddress(text: string): RedisAddress {
+  try {
+    const url = new URL(text)
+    const isValid = /^rediss?:$/.test(url.protocol) && /^\/?\d*$/.test(url.pathname) && !url.search && !url.hash
+    if (!isValid || !url.hostname) throw new TypeError('not a Redis URL')
+    const host = url.hostname.replace(/^\[|\]$/g, '')
+    return {
+      host,
+      port: Number(url.port || 6379),
+      db: Number(url.pathname.slice(1)),
+      username: decodeURIComponent(url.username),
+      password: decodeURIComponent(url.password),
+      ...(url.protocol === 'rediss:' && { tls: isIP(host) ? {} : { servername: host } }),
+    }
+  } catch {
+    throw new StartError(
+      'the Redis URL must be like redis://[user:password@]host[:port][/db] or rediss://…, its password percent-encoded',
+    )
+  }
+}

@@ -1,0 +1,29 @@
+// The names of Redis keys.
+export const JOURNAL_PATTERN = 'symphony:{*}:journal'
+export const SWEEP_LEASE_KEY = 'symphony:sweep'
+
+/** How long after an append or a check a room counts as held by a server. */
+export const HELD_MS = 60_000
+
+/** Percent-encoded, so that a brace in a name cannot end the hash tag. */
+export function roomTag(room: string): string {
+  return `{${encodeURIComponent(room)}}`
+}
+
+export function journalKey(room: string): string {
+  return `symphony:${roomTag(room)}:journal`
+}
+
+export function heldKey(room: string): string {
+  return `symphony:${roomTag(room)}:held`
+}
+
+/** Null for a key that `journalKey` did not make. */
+export function roomOfJournal(key: string): string | null {
+  try {
+    const room = decodeURIComponent(key.slice(key.indexOf('{') + 1, key.lastIndexOf('}')))
+    return journalKey(room) === key ? room : null
+  } catch {
+    return null
+  }
+}

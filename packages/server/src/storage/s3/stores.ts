@@ -1,0 +1,70 @@
+import pLimit from 'p-limit'
+import type { Snapshots } from '../interfaces.ts'
+import { decodeCursor, encodeCursor } from '../paging.ts'
+import { isVersionId, type RoomGeneration, type VersionInfo, type Versions } from '../records.ts'
+import { snapshotKey } from './keys.ts'
+import { MAX_KEYS, type Objects } from './objects.ts'
+import { generationFolder, roomFolder, versionKey, versionOfKey, versionPrefix } from './version-keys.ts'
+
+const LIST = 'versions'
+const DELETES_AT_ONCE = 16
+
+/** Snapshots on S3: an object for each room, whose ETag is its version. */
+export function s3Snapshots(objects: Objects): Snapshots {
+  return {
+    read: (room, known) => objects.get(snapshotKey(room), known),
+    write: (room, bytes, expected) => objects.putIf(snapshotKey(room), bytes, expected),
+  }
+}
+
+/** Versions on S3: an object for each. */
+export function s3Versions(objects: Objects): Versions {
+  async function find(scope: RoomGeneration, id: string): Promise<{ key: string; info: VersionInfo } | null> {
+    if (!isVersionId(id)) return null
+    const { objects: found } = await objects.list({ prefix: versionPrefix(scope, id), limit: 1 })
+    const key = found[0]?.key
+    const info = key && versionOfKey(scope, key)
+    return info ? { key, info } : null
+  }
+
+  return {
+    write: (scope, info, bytes) => objects.put(versionKey(scope, info), bytes),
+
+    async list(scope, { cursor, limit }) {
+      const prefix = generationFolder(scope)
+      const position = decodeCursor(LIST, cursor)
+      const after = position === null ? undefined : prefix + position
+      const { objects: found, more } = await objects.list({ prefix, after, limit })
+      const items = found.flatMap(({ key }) => versionOfKey(scope, key) ?? [])
+      const last = more ? found.at(-1) : undefined
+      return { items, nextCursor: last ? encodeCursor(LIST, last.key.slice(prefix.length)) : null }
+    },
+
+    async read(scope, id) {
+      const found = await find(scope, id)
+      if (!found) return null
+      const stored = await objects.get(found.key)
+      return stored && { info: found.info, bytes: stored.bytes }
+    },
+
+    async delete(scope, id) {
+      const found = await find(scope, id)
+      if (found) await objects.delete(found.key)
+      return found !== null
+    },
+
+    async eraseBefore(scope) {
+      const prefix = roomFolder(scope.room)
+      const kept = generationFolder(scope)
+      const limit = pLimit(DELETES_AT_ONCE)
+      let after: string | undefined
+      do {
+        const { objects: found, more } = await objects.list({ prefix, after, limit: MAX_KEYS })
+        const old = found.map(({ key }) => key).filter((key) => key < kept)
+        // One by one, since S3-compatible stores disagree on the checksum that a batch needs.
+        await limit.map(old, (key) => objects.delete(key)).finally(() => limit.clearQueue())
+        after = more && old.length === found.length ? old.at(-1) : undefined
+      } while (after !== undefined)
+    },
+  }
+}

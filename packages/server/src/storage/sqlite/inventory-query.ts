@@ -1,0 +1,50 @@
+// Lists rooms from the snapshots and the journal.
+import { containsEdit, isTombstone, TOMBSTONE_BYTES } from '../existence.ts'
+import type { JournalTable } from './journal-table.ts'
+import type { Sqlite } from './open.ts'
+
+/** The bounds of a page of room names. `after` is empty for the first page, since no room has that name. */
+export type NameRange = [prefix: string, after: string, limit: number]
+
+/**
+ * Ends a query whose parameters begin with a `NameRange`. Text is compared by its bytes, and 0xFF is in
+ * no UTF-8, so this is one scan of the index in which no character is special.
+ */
+export const IN_NAME_RANGE: string = `room >= max(?1, ?2) AND room <> ?2 AND room < ?1 || CAST(x'ff' AS TEXT)
+  ORDER BY room LIMIT ?3`
+
+export interface InventoryQuery {
+  /** The next names in either table. Those that do not exist are given too, so that a page's work is bounded. */
+  listStored(range: NameRange): Array<{ room: string; exists: boolean }>
+}
+
+/** Surrogates stand for code points above all other units. */
+const rank = (unit: number): number => (unit >= 0xd800 && unit <= 0xdfff ? unit + 0x10000 : unit)
+
+/** Orders names by their UTF-8 bytes, as the stores do. JavaScript's own order differs past U+D7FF. */
+export function compareNames(a: string, b: string): number {
+  for (let at = 0; at < a.length && at < b.length; at++) {
+    const difference = rank(a.charCodeAt(at)) - rank(b.charCodeAt(at))
+    if (difference !== 0) return difference
+  }
+  return a.length - b.length
+}
+
+export function inventoryQuery(db: Sqlite, journal: JournalTable): InventoryQuery {
+  const ifSmall = `CASE WHEN length(bytes) < ${TOMBSTONE_BYTES} THEN CAST(bytes AS BLOB) END`
+  const select = db.prepare(`SELECT room, ${ifSmall} FROM snapshots WHERE ${IN_NAME_RANGE}`).raw()
+  return {
+    listStored(range) {
+      const [prefix, after, limit] = range
+      const rows = select.all(range) as Array<[string, ArrayBuffer | null]>
+      const snapshots = new Map(rows.map(([room, small]) => [room, !(small && isTombstone(new Uint8Array(small)))]))
+      const last = rows[limit - 1]?.[0]
+      const inRange = (room: string): boolean =>
+        room.startsWith(prefix) && compareNames(room, after) > 0 && (!last || compareNames(room, last) < 0)
+      return [...new Set([...snapshots.keys(), ...journal.journalRooms().filter(inRange)])]
+        .sort(compareNames)
+        .slice(0, limit)
+        .map((room) => ({ room, exists: snapshots.get(room) ?? containsEdit(journal.payloads(room), 0) }))
+    },
+  }
+}

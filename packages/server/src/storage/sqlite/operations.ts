@@ -1,0 +1,83 @@
+import { MiB } from '../../limits.ts'
+import { messageOf } from '../../support/errors.ts'
+import { type CatalogReads, catalogReads } from './catalog-reads.ts'
+import { type CatalogWrites, catalogWrites } from './catalog-writes.ts'
+import { type InventoryQuery, inventoryQuery } from './inventory-query.ts'
+import { type JournalTable, journalTable } from './journal-table.ts'
+import { pragma, type Sqlite } from './open.ts'
+import { type RevocationTable, revocationTable } from './revocation-table.ts'
+import { type SnapshotTable, snapshotTable } from './snapshot-table.ts'
+import { type VersionTable, versionTable } from './version-table.ts'
+
+type Tables = Omit<JournalTable, 'payloads'> & SnapshotTable & VersionTable & RevocationTable
+
+/** Everything that the main thread can ask of the SQLite worker. */
+export type Operations = Tables & CatalogReads & CatalogWrites & InventoryQuery & { pragma(name: string): unknown }
+
+export type Request = [name: keyof Operations, ...args: unknown[]]
+/** 'later' means that a read was not run, and has to be asked for again. */
+export type Reply = { value: unknown } | { error: string } | 'later'
+
+/** Snapshots are read into memory before their rooms count them, so a batch reads only about this much of them. */
+const MAX_READ_BYTES = 16 * MiB
+const LARGE_READS = ['readSnapshot', 'readVersion']
+
+/** An operation's name says whether it only reads. Any other runs in the batch's transaction. */
+const isWrite = ([name]: Request): boolean => !/^(read|list|search|journalHead|journalRooms|pragma)/.test(name)
+
+/** Gives a function that answers a batch of requests, with all of its writes in one synced commit. */
+export function batchRunner(db: Sqlite): (requests: Request[]) => Reply[] {
+  let undos: Array<() => void> = []
+  let readBytes = 0
+  const journal = journalTable(db, (undo) => undos.push(undo))
+  const catalog = catalogReads(db)
+  const operations: Operations = {
+    ...journal,
+    ...snapshotTable(db),
+    ...versionTable(db),
+    ...revocationTable(db),
+    ...catalog,
+    ...catalogWrites(db, catalog.readRawTotals),
+    ...inventoryQuery(db, journal),
+    pragma: (name) => pragma(db, name),
+  }
+
+  function run([name, ...args]: Request): { value: unknown } {
+    return { value: (operations[name] as (...args: unknown[]) => unknown)(...args) }
+  }
+
+  function commit(requests: Request[]): Reply[] {
+    undos = []
+    try {
+      db.exec('BEGIN')
+      const replies = requests.map(run)
+      db.exec('COMMIT')
+      return replies
+    } catch (error) {
+      for (const undo of undos.reverse()) undo()
+      if (db.inTransaction) db.exec('ROLLBACK')
+      // One write that does not fit must not fail the other rooms' writes.
+      return requests.length === 1 ? [{ error: messageOf(error) }] : requests.flatMap((request) => commit([request]))
+    }
+  }
+
+  function read(request: Request): Reply {
+    if (readBytes > MAX_READ_BYTES && LARGE_READS.includes(request[0])) return 'later'
+    try {
+      const reply = run(request)
+      readBytes += (reply.value as { bytes?: Uint8Array } | null)?.bytes?.length ?? 0
+      return reply
+    } catch (error) {
+      return { error: messageOf(error) }
+    }
+  }
+
+  return (requests) => {
+    const changes = requests.filter(isWrite)
+    const committed = changes.length > 0 ? commit(changes) : []
+    let next = 0
+    readBytes = 0
+    // Reads come last, so they never show a write that is then rolled back.
+    return requests.map((request) => (isWrite(request) ? (committed[next++] as Reply) : read(request)))
+  }
+}

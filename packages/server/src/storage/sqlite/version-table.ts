@@ -1,0 +1,47 @@
+// Rooms' saved versions.
+import { asBuffer } from '../../support/bytes.ts'
+import type { RoomGeneration, VersionInfo } from '../records.ts'
+import type { Sqlite } from './open.ts'
+
+export interface VersionTable {
+  listVersions(scope: RoomGeneration, before: string | null, limit: number): VersionInfo[]
+  readVersion(scope: RoomGeneration, id: string): { info: VersionInfo; bytes: Uint8Array } | null
+  writeVersion(scope: RoomGeneration, info: VersionInfo, bytes: Uint8Array): void
+  deleteVersion(scope: RoomGeneration, id: string): boolean
+  eraseVersionsBefore(scope: RoomGeneration): void
+}
+
+type Row = [id: string, name: string, createdAt: number, sizeBytes: number]
+
+const INFO = 'id, name_json, created_at, size_bytes'
+const IN_GENERATION = 'FROM versions WHERE room = ? AND generation = ?'
+const AFTER_EVERY_ID = '~'
+
+function infoOf([id, name, createdAt, sizeBytes]: Row): VersionInfo {
+  return { id, name: JSON.parse(name), createdAt, sizeBytes }
+}
+
+export function versionTable(db: Sqlite): VersionTable {
+  const list = db.prepare(`SELECT ${INFO} ${IN_GENERATION} AND id < ? ORDER BY id DESC LIMIT ?`).raw()
+  const select = db.prepare(`SELECT CAST(bytes AS BLOB), ${INFO} ${IN_GENERATION} AND id = ?`).raw()
+  const insert = db.prepare(`INSERT OR REPLACE INTO versions (room, generation, ${INFO}, bytes) VALUES (?,?,?,?,?,?,?)`)
+  const remove = db.prepare(`DELETE ${IN_GENERATION} AND id = ?`)
+  const erase = db.prepare('DELETE FROM versions WHERE room = ? AND generation < ?')
+  return {
+    listVersions: ({ room, generation }, before, limit) =>
+      (list.all([room, generation, before ?? AFTER_EVERY_ID, limit]) as Row[]).map(infoOf),
+    readVersion({ room, generation }, id) {
+      const row = select.get([room, generation, id]) as [ArrayBuffer, ...Row] | undefined
+      if (!row) return null
+      const [bytes, ...info] = row
+      return { info: infoOf(info), bytes: new Uint8Array(bytes) }
+    },
+    writeVersion({ room, generation }, { id, name, createdAt, sizeBytes }, bytes) {
+      insert.run([room, generation, id, JSON.stringify(name), createdAt, sizeBytes, asBuffer(bytes)])
+    },
+    deleteVersion: ({ room, generation }, id) => remove.run([room, generation, id]).changes === 1,
+    eraseVersionsBefore({ room, generation }) {
+      erase.run([room, generation])
+    },
+  }
+}

@@ -1,0 +1,61 @@
+import type { Clock } from './clock.ts'
+
+/** How many may wait at a gate, and for how long. */
+export interface QueueLimit {
+  clock: Clock
+  waiting: number
+  waitMs: number
+  refusal(): Error
+}
+
+/** Runs so many jobs at once, and the others in the order that they came. */
+export class Gate {
+  readonly #limit: QueueLimit | undefined
+  #free: number
+  #queue: Set<() => void> | null = null
+
+  constructor(slots: number, limit?: QueueLimit) {
+    this.#free = slots
+    this.#limit = limit
+  }
+
+  get isFree(): boolean {
+    return this.#free > 0
+  }
+
+  get waiting(): number {
+    return this.#queue?.size ?? 0
+  }
+
+  /** A job that need not wait starts before this returns. */
+  async run<Result>(job: () => Promise<Result>): Promise<Result> {
+    if (this.#free > 0) this.#free--
+    else await this.#wait()
+    try {
+      return await job()
+    } finally {
+      const [next] = this.#queue ?? []
+      if (next) next()
+      else this.#free++
+    }
+  }
+
+  #wait(): Promise<void> {
+    const limit = this.#limit
+    this.#queue ??= new Set()
+    const queue = this.#queue
+    return new Promise((resolve, reject) => {
+      if (limit && queue.size >= limit.waiting) throw limit.refusal()
+      const enter = (): void => {
+        queue.delete(enter)
+        cancel?.()
+        resolve()
+      }
+      const cancel = limit?.clock.after(limit.waitMs, () => {
+        queue.delete(enter)
+        reject(limit.refusal())
+      })
+      queue.add(enter)
+    })
+  }
+}

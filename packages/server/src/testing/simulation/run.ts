@@ -1,0 +1,223 @@
+// One seeded run: a calm start, a storm of edits and faults, and then the promises are checked.
+
+import { ApiError } from '../../http/api/errors.ts'
+import { EMPTY_UPDATE } from '../../storage/formats/snapshot.ts'
+import { Refusal, ServiceError } from '../../support/errors.ts'
+import { dropDocuments } from '../platform.ts'
+import { missingFrom } from './facts.ts'
+import { World } from './world.ts'
+
+const ROOMS = ['old', 'new']
+const SERVICES = ['redis', 's3', 'dynamodb', 'peer']
+
+function outage(world, servers, service, longestMs) {
+  for (const server of servers) server.cutOff(service)
+  world.clock.after(world.between(10, longestMs), () => {
+    for (const server of servers) server.reconnect(service)
+  })
+}
+
+/** Faults that lose nothing by themselves. */
+const DISTURBANCES = [
+  (world) => outage(world, [world.pick(world.servers)], world.pick(SERVICES), 8000),
+  (world) => outage(world, [world.pick(world.servers)], 'redis', 8000),
+  (world) => outage(world, world.servers, world.pick(SERVICES), 8000),
+  (world) => outage(world, world.servers, world.pick(['append', 'writeSnapshot']), 20_000),
+  (world) => {
+    const server = world.pick(world.servers)
+    server.pause()
+    world.clock.after(world.between(100, 20_000), () => server.resume())
+  },
+  (world) => Object.assign(world, { lossRate: world.pick([0, 0.1, 0.5, 1]) }),
+  (world) => Object.assign(world, { failureRate: world.pick([0, 0.05, 0.3]) }),
+]
+
+/** Drops a server's live documents, or kills one of its workers. Soon after an edit, that often meets one at work. */
+function disturbDocuments(world) {
+  const { context, platform } = world.pick(world.servers)
+  if (world.chance(0.7)) dropDocuments(context)
+  else world.pick([...platform.workers])?.kill()
+}
+
+function replace(world, servers, end) {
+  for (const server of servers) {
+    world.startServer()
+    end(server)
+  }
+}
+
+const SERVER_LOSSES = [
+  (world) => replace(world, [world.pick(world.servers)], (server) => server.kill()),
+  (world) => replace(world, world.chance(0.3) ? world.servers.slice(0, 3) : [], (server) => server.kill()),
+  (world) =>
+    replace(world, [world.pick(world.servers)], (server) => server.context.phase !== 'running' || void server.drain()),
+]
+
+const JOURNAL_LOSSES = [
+  (world) => world.flushRedis(),
+  (world) => {
+    world.flushRedis()
+    outage(world, world.servers, 'redis', 3000)
+  },
+  (world) => {
+    world.failOverRedis(world.between(0, 2000))
+    outage(world, world.servers, 'redis', 3000)
+  },
+]
+
+/** A saved edit is in the journal and in a server's memory. Only a run that loses both may lose one. */
+const KINDS = [
+  { losses: SERVER_LOSSES, keepsSaved: true },
+  { losses: JOURNAL_LOSSES, keepsSaved: true },
+  { losses: SERVER_LOSSES, keepsSaved: true },
+  { losses: JOURNAL_LOSSES, keepsSaved: true },
+  { losses: [...SERVER_LOSSES, ...JOURNAL_LOSSES], keepsSaved: false },
+]
+
+function act(world) {
+  const client = world.pick(world.present())
+  const roll = world.between(0, 1)
+  if (!client || (roll < 0.1 && world.present().length < 7)) {
+    world.connect(world.pick(ROOMS), { creates: world.chance(0.7) })
+  } else if (roll < 0.19) client.leave()
+  else if (roll < 0.24) client.move()
+  else if (roll < 0.28) client.roam()
+  else if (roll < 0.33) client.addOutOfOrder()
+  else if (roll < 0.55) client.remove()
+  else client.add()
+}
+
+/** A backend's call to any server. It may be refused, but must not crash. */
+function administer(world, call) {
+  const server = world.pick(world.servers.filter(({ context }) => context.phase === 'running'))
+  server?.clock.after(0, () =>
+    call(server.admin).catch((error) => {
+      if (![Refusal, ServiceError, ApiError].some((kind) => error instanceof kind)) world.ledger.violate(error.stack)
+    }),
+  )
+}
+
+const recreate = (world, room) => administer(world, (admin) => admin.create(room, EMPTY_UPDATE))
+
+function deleteRoom(world) {
+  const room = world.pick(ROOMS)
+  administer(world, (admin) => admin.delete(room))
+  if (world.chance(0.85)) world.clock.after(world.between(0, 1) ** 3 * 3000, () => recreate(world, room))
+}
+
+async function calmStart(world) {
+  const author = world.connect('old')
+  author.add()
+  await world.clock.advance(1000)
+  author.leave()
+  await world.clock.advance(world.pick([1000, 1000, 22_000]))
+  world.ledger.settle()
+  for (let left = 5; left > 0; left--) world.connect(world.pick(ROOMS), { creates: true })
+}
+
+async function storm(world, losses, deletes) {
+  const pace = world.pick([30, 300, 300, 1000])
+  for (let step = 0; step < 60; step++) {
+    if (world.chance(0.15)) world.pick(world.chance(0.35) ? losses : DISTURBANCES)(world)
+    else if (deletes && world.chance(0.06)) deleteRoom(world)
+    else act(world)
+    if (world.chance(0.3)) world.clock.after(world.between(0, 30), () => disturbDocuments(world))
+    await world.clock.advance(world.between(0, 1) ** 2 * 3 * pace)
+  }
+  world.heal()
+}
+
+function checkConverged(world, when) {
+  for (const room of ROOMS) {
+    const clients = world
+      .present(room)
+      .filter(({ generation }) => (generation ?? Infinity) >= world.ledger.generationOf(room))
+    for (const client of clients) {
+      const say = (what) => world.ledger.violate(`P2: ${when}, client ${client.id} in ${room} ${what}`)
+      if (!client.isSynced) say('is not connected')
+      else if (client.content !== clients[0].content) say(`has ${client.content}, and another ${clients[0].content}`)
+      else if (missingFrom(client.saved, client.made).length > 0) say('has unsaved edits')
+    }
+  }
+}
+
+function checkNoneOutlived(world) {
+  for (const { id, room, generation } of world.present()) {
+    if (generation !== world.ledger.generationOf(room))
+      world.ledger.violate(`P6: client ${id} is still in a deleted ${room}`)
+  }
+}
+
+function checkPresence(world) {
+  for (const client of world.present()) {
+    const expected = world.present(client.room).flatMap(({ id }) => (id === client.id ? [] : [id]))
+    const seen = [...client.others].sort((a, b) => a - b)
+    if (`${seen}` !== `${expected}`) world.ledger.violate(`client ${client.id} sees ${seen}, not ${expected}`)
+  }
+}
+
+/** Everyone leaves. What a server then loads is all that was stored. */
+async function checkAtRest(world, keepsSaved) {
+  const { ledger, clock, redis } = world
+  const witnesses = ROOMS.map((room) => world.present(room)[0])
+  for (const client of world.present()) client.leave()
+  const isClear = () => redis.data.rooms.size === 0 && world.servers.every(({ registry }) => registry.size === 0)
+  for (let waited = 0; waited < 200_000 && !isClear(); waited += 10_000) await clock.advance(10_000)
+  if (!isClear()) ledger.violate('P7: a journal or a room is left')
+  for (const { id, sessions, timers, registered, context } of world.servers) {
+    // Upkeep, the sweep and the lease, and perhaps a call of the sweep's.
+    if (sessions.size > 0 || timers > 4 || registered.size > 0) ledger.violate(`P7: ${id} has not let go`)
+    const held = context.memory.roomBytes + context.memory.transferBytes + context.work.cache.size
+    if (held !== 0) ledger.violate(`P7: ${id} still counts ${held} bytes or documents`)
+  }
+
+  const readers = ROOMS.map((room) => world.connect(room))
+  await clock.advance(1000)
+  for (const [at, { room, content, isSynced, closes }] of readers.entries()) {
+    const { snapshotted, savedAt, deleted } = ledger.of(room)
+    if (deleted && `${closes}` !== '4410') ledger.violate(`P6: the deleted ${room} answered ${closes}`)
+    if (deleted) continue
+    if (keepsSaved) ledger.demand(snapshotted, savedAt.keys(), `P1: saved in ${room}, and lost`)
+    if (!isSynced || (witnesses[at] && witnesses[at].content !== content))
+      ledger.violate(`P2: ${room} reopened as ${content}`)
+    if (content.split('initial').length > 2) ledger.violate(`${room} has two initial contents`)
+  }
+}
+
+/** Gives what went wrong, and a fingerprint of the run. The same seed gives the same. */
+export async function simulate(seed) {
+  const world = new World(seed)
+  const { losses, keepsSaved } = KINDS[seed % KINDS.length]
+  await calmStart(world)
+  await storm(world, losses, seed % 3 === 0)
+
+  await world.clock.advance(10_000)
+  // The known limit: a server wrote an edit to the snapshot, and died before it could tell the journal.
+  const hasDied = world.everyServer.some((server) => !server.alive)
+  const wasUntold = ROOMS.some((room) => {
+    const { journalled, snapshotted } = world.ledger.of(room)
+    return missingFrom(journalled, snapshotted).some((fact) => !fact.startsWith('+100'))
+  })
+  // And another: a holder died before its first append got through. That looks like a flush until its lease ends.
+  const awaitsLease = world.everyServer.some(
+    ({ alive, leaseUntil, registered }) =>
+      !alive && leaseUntil > world.clock.now() && [...registered].some((room) => !world.redis.data.rooms.has(room)),
+  )
+  if (!hasDied || (keepsSaved && !wasUntold && !awaitsLease)) checkConverged(world, '10 s after the faults')
+  await world.clock.advance(30_000)
+  checkConverged(world, '40 s after the faults')
+  checkNoneOutlived(world)
+  checkPresence(world)
+  await checkAtRest(world, keepsSaved)
+
+  const saved = ROOMS.reduce((sum, room) => sum + world.ledger.of(room).savedAt.size, 0)
+  const deletions = ROOMS.reduce((sum, room) => sum + world.ledger.generationOf(room), 0)
+  return {
+    violations: world.ledger.violations,
+    saved,
+    deletions,
+    loads: world.loads,
+    ...world.documents,
+    fingerprint: world.clock.random(),
+  }
+}
