@@ -112,6 +112,13 @@ export class DocumentWork {
     return this.#scheduler.onBytes(READ_WEIGHT * update.length, 'prerequisites', update)
   }
 
+  /** Whether it has all that these updates delete. The state's structs are not read, since they are most of it. */
+  hasDeletions(updates: readonly Uint8Array[]): Promise<boolean> {
+    const stored = [this.#bytes.deletions, ...this.#bytes.since]
+    const weight = READ_WEIGHT * totalBytes(updates) + CUT_WEIGHT * totalBytes(stored)
+    return this.#scheduler.onBytes(weight, 'hasDeletions', updates, stored)
+  }
+
   missingUpdates(updates: readonly Uint8Array[], stored: readonly Uint8Array[]): Promise<Uint8Array[]> {
     const weight = CUT_WEIGHT * totalBytes(updates) + READ_WEIGHT * totalBytes(stored)
     return this.#scheduler.onBytes(weight, 'missingUpdates', updates, stored)

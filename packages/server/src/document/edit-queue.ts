@@ -203,8 +203,7 @@ export class EditQueue {
     const [{ update, measure }] = batch as [Checked]
     // A live document tells sooner, unless the update is heavy.
     if (this.#work.isLive && update.length <= LARGE_BYTES && stepsOf(measure) <= this.#work.maxBatchSteps) return false
-    const updates = batch.map((edit) => edit.update)
-    return (await this.#work.missingUpdates(updates, this.#bytes.updates)).length === 0
+    return this.#work.hasDeletions(batch.map((edit) => edit.update))
   }
 
   /** Fails the first `count` updates. Those that are stored keep their place if another try may work. */

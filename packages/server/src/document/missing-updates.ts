@@ -32,6 +32,20 @@ export function missingUpdates(updates: readonly Uint8Array[], stored: readonly 
   return missing.map((update) => (update.length < CUT_FROM_BYTES ? update : Y.diffUpdate(update, stateVector)))
 }
 
+/** Whether `stored` deletes all that `updates` do. */
+export function hasDeletions(updates: readonly Uint8Array[], stored: readonly Uint8Array[]): boolean {
+  const struct = (): void => {}
+  const deletions = new ClockRanges()
+  for (const update of stored) parseUpdate(update, { struct, deletion: deletions.add.bind(deletions) })
+  const deleted = deletions.joined()
+  let hasAll = true
+  const deletion = (client: number, clock: number, length: number): void => {
+    hasAll &&= covers(deleted.get(client) ?? [], clock, clock + length)
+  }
+  for (const update of updates) parseUpdate(update, { struct, deletion })
+  return hasAll
+}
+
 function covers(ranges: readonly ClockRange[], start: number, end: number): boolean {
   let [low, high] = [0, ranges.length]
   while (low < high) {

@@ -34,6 +34,22 @@ test.each(Object.keys(PLACES))('on %s, opening, reading and repeating build no d
   expect(counts.built).toBe(0)
 })
 
+test('checking a repeated deletion does not read the content of a large room', async () => {
+  const { open, platform, clock } = documents({}, PLACES['the shared worker'])
+  const updates = updatesOf((doc) => {
+    doc.getText('text').insert(0, 'x'.repeat(200 * KiB))
+    doc.getText('text').delete(0, 1)
+  })
+  const room = open()
+  await room.load({ state: Y.encodeStateAsUpdate(docOf(updates)), pending: [] })
+  const merged = room.merge(updates[1])
+  await clock.advance(0)
+  const read = [...platform.workers].flatMap(({ requests }) => requests.flatMap(({ args }) => args.flat()))
+  expect(read).not.toEqual([])
+  expect(Buffer.concat(read).length).toBeLessThan(KiB)
+  expect(await merged).toBe(false)
+})
+
 test('a large room is handed over and synced as its state and the updates since, which all receivers share', async () => {
   const { open, counts, clock } = documents({}, PLACES['the shared worker'])
   const [holder, opener] = [open(), open()]

@@ -6,7 +6,7 @@ import { applyEdits, encodeDocument } from '../apply.ts'
 import { documentJson, type RootKind } from '../content/json.ts'
 import { restoringUpdate } from '../content/restore.ts'
 import { measure } from '../measure.ts'
-import { missingUpdates, prerequisites } from '../missing-updates.ts'
+import { hasDeletions, missingUpdates, prerequisites } from '../missing-updates.ts'
 import { assemble } from '../yjs-internals.ts'
 
 /** These need a live document. */
@@ -22,6 +22,7 @@ export interface DocumentTasks {
 export interface ByteTasks {
   measure: typeof measure
   missingUpdates: typeof missingUpdates
+  hasDeletions: typeof hasDeletions
   prerequisites: typeof prerequisites
   diffUpdate(update: Uint8Array, stateVector: Uint8Array): Uint8Array
   restoringUpdate: typeof restoringUpdate
@@ -35,6 +36,7 @@ const TASKS: DocumentTasks & ByteTasks = {
   drop: () => {},
   measure,
   missingUpdates,
+  hasDeletions,
   prerequisites,
   diffUpdate: Y.diffUpdate,
   restoringUpdate,

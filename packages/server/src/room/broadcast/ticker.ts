@@ -14,7 +14,7 @@ export interface Flushable {
 export class Ticker {
   readonly load: LoadEstimate = new LoadEstimate()
   readonly #clock: Clock
-  #due = new Map<Flushable, number>()
+  readonly #due = new Map<Flushable, number>()
   #cancel: Cancel | null = null
   /** No room that is due from this time on needs an earlier tick than the one that is set. */
   #setFor = Number.POSITIVE_INFINITY
@@ -26,6 +26,16 @@ export class Ticker {
   /** Flushes the room at the last tick before `at`. */
   schedule(room: Flushable, at: number): void {
     if (at < (this.#due.get(room) ?? Number.POSITIVE_INFINITY)) this.#due.set(room, at)
+    this.#setTimer(at)
+  }
+
+  stop(): void {
+    this.#cancel?.()
+    this.#due.clear()
+    this.#forgetTimer()
+  }
+
+  #setTimer(at: number): void {
     if (at >= this.#setFor) return
     // A loaded server ticks at an even pace, and an idle one only when a busy room's time has come.
     const tickMs = this.#tickMs
@@ -35,28 +45,24 @@ export class Ticker {
     this.#setFor = waitMs > 0 ? at : Number.NEGATIVE_INFINITY
   }
 
-  stop(): void {
-    this.#cancel?.()
-    this.#reset()
-  }
-
   get #tickMs(): number {
     return Math.floor(MAX_TICK_MS * this.load.levelAt(this.#clock.now()))
   }
 
-  #reset(): void {
-    this.#due = new Map()
+  #forgetTimer(): void {
     this.#cancel = null
     this.#setFor = Number.POSITIVE_INFINITY
   }
 
   readonly #tick = (): void => {
-    const due = this.#due
     const dueBy = this.#clock.now() + Math.max(1, this.#tickMs)
-    this.#reset()
-    for (const [room, at] of due) {
-      if (at <= dueBy) room.flush()
-      else this.schedule(room, at)
-    }
+    const rooms: Flushable[] = []
+    this.#forgetTimer()
+    this.#due.forEach((at, room) => {
+      if (at <= dueBy) rooms.push(room)
+      else this.#setTimer(at)
+    })
+    for (const room of rooms) this.#due.delete(room)
+    for (const room of rooms) room.flush()
   }
 }

@@ -27,7 +27,8 @@ export interface Entry {
 }
 
 export function encodeEntry({ generation, author, number, flags, updates }: Entry): Uint8Array {
-  const body = pack([generation, author, number, flags, ...blockList(updates)])
+  // For a short string, `Buffer` is several times as fast as the `TextEncoder` that `pack` has.
+  const body = pack([generation, Buffer.from(author), number, flags, ...blockList(updates)])
   return pack([ENTRY_FORMAT, crc32(body), body])
 }
 
