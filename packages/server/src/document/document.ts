@@ -3,13 +3,14 @@ import { LARGE_BYTES } from '../limits.ts'
 import { type Contents, updatesIn } from '../storage/formats/snapshot.ts'
 import { totalBytes } from '../support/bytes.ts'
 import { within } from '../support/clock.ts'
+import { deferred } from '../support/deferred.ts'
 import { OverloadError, Refusal, roomReset } from '../support/errors.ts'
 import { Gate } from '../support/gate.ts'
 import type { Applied } from './apply.ts'
 import type { RootKind } from './content/json.ts'
 import { DocumentBytes } from './document-bytes.ts'
 import { DocumentWork } from './document-work.ts'
-import { EditQueue, type QueuedUpdate } from './edit-queue.ts'
+import { EditQueue, type Gather, type QueuedUpdate } from './edit-queue.ts'
 import { type Clocks, MAX_WRITERS, structLimit } from './measure.ts'
 import { PendingUpdates } from './pending-updates.ts'
 import { documentClosed } from './workers/scheduler.ts'
@@ -55,14 +56,14 @@ export class GuardedDocument<Sender = unknown> {
   /** Settles once the stored updates that are queued, and the pending ones that they complete, are applied. */
   readonly #merges = new Set<Promise<unknown>>()
 
-  constructor(context: Context, listener: DocumentListener<Sender>) {
+  constructor(context: Context, listener: DocumentListener<Sender>, gather: Gather = () => null) {
     const bytes = new DocumentBytes(context.memory, () => context.work.cache.reweigh(bytes))
     this.#context = context
     this.#listener = listener
     this.#bytes = bytes
     this.#reads = new Gate(1, context.work.queueLimit)
     this.#work = new DocumentWork(context, bytes)
-    this.#queue = new EditQueue(context, bytes, this.#work)
+    this.#queue = new EditQueue(context, bytes, this.#work, gather)
     this.#pending = new PendingUpdates(context.memory, context.limits.documentBytes)
   }
 
@@ -309,13 +310,4 @@ export class GuardedDocument<Sender = unknown> {
   #hasRetired(clocks: Clocks): boolean {
     return [...clocks.keys()].some((client) => this.#bytes.retired.has(client))
   }
-}
-
-/** As `Promise.withResolvers`, which Node 20 lacks. */
-function deferred(): { promise: Promise<unknown>; resolve(value: unknown): void; reject(error: unknown): void } {
-  let settlers!: { resolve(value: unknown): void; reject(error: unknown): void }
-  const promise = new Promise((resolve, reject) => {
-    settlers = { resolve, reject }
-  })
-  return { promise, ...settlers }
 }

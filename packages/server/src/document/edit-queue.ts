@@ -25,6 +25,9 @@ const STORED_TRIES = 3
 
 const UNCHANGED: Applied = { change: null, remainder: null, freedBytes: 0, encoded: null }
 
+/** Gives what a new batch of updates is to wait for, if anything. */
+export type Gather = () => Promise<unknown> | null
+
 export interface QueuedUpdate {
   update: Uint8Array
   /** A client's edit, a pending one's next try, another server's, or a whole stored state. Only the first can be too large. */
@@ -53,15 +56,17 @@ export class EditQueue {
   readonly #context: Context
   readonly #bytes: DocumentBytes
   readonly #work: DocumentWork
+  readonly #gather: Gather
   #queue: QueuedUpdate[] = []
   #isDraining = false
   #overloads = 0
   #cooldownUntil = Number.NEGATIVE_INFINITY
 
-  constructor(context: Context, bytes: DocumentBytes, work: DocumentWork) {
+  constructor(context: Context, bytes: DocumentBytes, work: DocumentWork, gather: Gather) {
     this.#context = context
     this.#bytes = bytes
     this.#work = work
+    this.#gather = gather
   }
 
   /** Those that are in a store already, and not yet in the document's bytes. */
@@ -87,8 +92,8 @@ export class EditQueue {
   async #drain(): Promise<void> {
     const { clock } = this.#context
     this.#isDraining = true
-    // Messages that were read together form one batch.
-    await null
+    // Even with nothing to wait for, messages that were read together form one batch.
+    await this.#gather()
     while (this.#queue.length > 0) {
       const waitMs = this.#cooldownUntil - clock.now()
       if (waitMs > 0) await sleep(clock, waitMs)

@@ -53,13 +53,17 @@ export class Room implements BroadcastSource {
     this.presence = new Presence(clock)
     this.peers = context.peers && new PeerPresence(context, name)
     this.#broadcast = new BroadcastScheduler(clock, ticker, this)
-    this.document = new GuardedDocument(context, {
-      accepted: (sender, change, pending) => this.#accepted(sender, change, pending),
-      changed: (update) => this.#broadcast.addUpdate(update, null),
-      evicted: (count) => events.emit('pendingDropped', name, count),
-      dropped: (sender, refusal) => (sender ? sender.refuse(refusal) : events.emit('refused', name, refusal)),
-      broken: (error) => this.fail(error),
-    })
+    this.document = new GuardedDocument(
+      context,
+      {
+        accepted: (sender, change, pending) => this.#accepted(sender, change, pending),
+        changed: (update) => this.#broadcast.addUpdate(update, null),
+        evicted: (count) => events.emit('pendingDropped', name, count),
+        dropped: (sender, refusal) => (sender ? sender.refuse(refusal) : events.emit('refused', name, refusal)),
+        broken: (error) => this.fail(error),
+      },
+      () => ticker.beforeTick(),
+    )
     this.replica = new Replica(context, name, this.document, {
       joined: () => {
         this.peers?.joined()

@@ -99,6 +99,21 @@ describe('under load', () => {
     expect(waitedMs).toBeGreaterThan(50)
     expect(waitedMs).toBeLessThanOrEqual(110)
   })
+
+  test('many busy rooms make an edit wait one tick at most, and an event that follows it does not pass it', async () => {
+    const server = bench()
+    const movers = Array.from({ length: 120 }, (_, at) => server.connect(`room ${at % 30}`))
+    const [editor, watcher] = [await server.join('quiet'), await server.join('quiet')]
+    await waitBeside(server, movers, [editor, watcher])
+    for (let clock = 101; clock <= 110; clock++) {
+      for (const client of movers) client.show({ clock }, clock)
+      watcher.received.length = 0
+      editor.type('x')
+      editor.say({ type: 'event', json: Buffer.from('1') })
+      await server.clock.advance(11)
+      expect(watcher.received.map(({ type }) => type)).toEqual(['update', 'event'])
+    }
+  })
 })
 
 describe('presence', () => {

@@ -1,4 +1,5 @@
 import type { Cancel, Clock } from '../../support/clock.ts'
+import { type Deferred, deferred } from '../../support/deferred.ts'
 import { LoadEstimate } from './load-estimate.ts'
 
 export const MAX_TICK_MS = 10
@@ -19,6 +20,9 @@ export class Ticker {
   /** No room that is due from this time on needs an earlier tick than the one that is set. */
   #setFor = Number.POSITIVE_INFINITY
 
+  #gathering: Deferred | null = null
+  #isFlushDue = false
+
   constructor(clock: Clock) {
     this.#clock = clock
   }
@@ -29,14 +33,26 @@ export class Ticker {
     this.#setTimer(at)
   }
 
+  /**
+   * Under load, resolves just before the next tick. Edits would wait for that tick in any case, and cost less when
+   * they are applied together, while their code is in the processor's cache.
+   */
+  beforeTick(): Promise<unknown> | null {
+    if (this.#isFlushDue || (!this.#gathering && this.#tickMs === 0)) return null
+    this.#setTimer(this.#clock.now())
+    this.#gathering ??= deferred()
+    return this.#gathering.promise
+  }
+
   stop(): void {
     this.#cancel?.()
+    this.#gathering?.resolve(null)
     this.#due.clear()
     this.#forgetTimer()
   }
 
   #setTimer(at: number): void {
-    if (at >= this.#setFor) return
+    if (at >= this.#setFor || this.#isFlushDue) return
     // A loaded server ticks at an even pace, and an idle one only when a busy room's time has come.
     const tickMs = this.#tickMs
     const waitMs = tickMs > 0 ? 0 : Math.max(0, Math.ceil(at - this.#clock.now()))
@@ -55,6 +71,18 @@ export class Ticker {
   }
 
   readonly #tick = (): void => {
+    if (!this.#gathering) {
+      this.#flush()
+      return
+    }
+    this.#gathering.resolve(null)
+    this.#gathering = null
+    this.#isFlushDue = true
+    this.#cancel = this.#clock.after(0, this.#flush)
+  }
+
+  readonly #flush = (): void => {
+    this.#isFlushDue = false
     const dueBy = this.#clock.now() + Math.max(1, this.#tickMs)
     const rooms: Flushable[] = []
     this.#forgetTimer()
