@@ -31,12 +31,8 @@ export default {
       // For the code in docs/guides, which is built here.
       ignoreDependencies: [
         '@codemirror/view',
-        '@tiptap/core',
         '@tiptap/extension-collaboration',
         '@tiptap/extension-collaboration-caret',
-        '@tiptap/pm',
-        '@tiptap/starter-kit',
-        '@tiptap/y-tiptap',
         'codemirror',
         'y-codemirror.next',
       ],

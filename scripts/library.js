@@ -31,11 +31,14 @@ export const library = {
 const commonJsDeclarations = {
   name: 'commonjs-declarations',
   generateBundle(_options, bundle) {
-    const source = bundle['index.d.ts']?.code.replace(
-      /^import (?:type )?(.* from "(?:yjs|y-protocols|lib0)(?:\/.*)?");$/gm,
-      'import type $1 with { "resolution-mode": "import" };',
-    )
-    if (source) this.emitFile({ type: 'asset', fileName: 'index.d.cts', source })
+    for (const { fileName, code } of Object.values(bundle)) {
+      if (!fileName.endsWith('.d.ts')) continue
+      const source = code.replace(
+        /^import (?:type )?(.* from "(?:yjs|y-protocols|lib0)(?:\/.*)?");$/gm,
+        'import type $1 with { "resolution-mode": "import" };',
+      )
+      this.emitFile({ type: 'asset', fileName: fileName.replace(/ts$/, 'cts'), source })
+    }
   },
 }
 

@@ -1,3 +1,10 @@
 import { publicLibrary } from '../../scripts/library.js'
 
-export default { ...publicLibrary, platform: 'neutral' }
+const entry = { index: 'src/index.ts', tiptap: 'src/tiptap/index.ts' }
+
+export default {
+  ...publicLibrary,
+  entry,
+  dts: { ...publicLibrary.dts, entry: Object.values(entry) },
+  platform: 'neutral',
+}

@@ -14,11 +14,16 @@ const FOLDERS = {
 }
 const ADVICE = 'The public API changed. If docs/compatibility.md allows that, run "npm run api" and commit api/'
 
-const declarationsOf = (name) => readFileSync(join(ROOT, FOLDERS[name], 'dist/index.d.ts'), 'utf8')
+const declarationsOf = (name, entry = 'index') => readFileSync(join(ROOT, FOLDERS[name], `dist/${entry}.d.ts`), 'utf8')
 const reportFile = (name) => join(ROOT, 'api', `${name}.txt`)
 
 test.each(Object.keys(FOLDERS))('@symphony/%s exports what its report says', async (name) => {
   await expect(declarationsReport(declarationsOf(name)), ADVICE).toMatchFileSnapshot(reportFile(name))
+})
+
+test('@symphony/client/tiptap exports what its report says', async () => {
+  const report = declarationsReport(declarationsOf('client', 'tiptap'))
+  await expect(report, ADVICE).toMatchFileSnapshot(reportFile('client-tiptap'))
 })
 
 test('the command has the flags and variables that its report says', async () => {

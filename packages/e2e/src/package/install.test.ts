@@ -155,6 +155,7 @@ describe('the libraries', () => {
   test("each README's example type-checks, and so do the declarations", { timeout: INSTALL_TIMEOUT_MS }, async () => {
     for (const name of LIBRARIES) app.write(`typed-${name}.tsx`, example(name))
     const required = LIBRARIES.map((name) => `export * as ${name} from '@symphony/${name}'`)
+    required.push(`export * as tiptap from '@symphony/client/tiptap'`)
     app.write('required.cts', required.join('\n'))
     // If the types were lost, and so `any`, these would be no errors.
     const misuse = `import { SymphonyClient } from '@symphony/client'
@@ -181,6 +182,9 @@ describe('the libraries', () => {
       const { startServer } = require('@symphony/server')
       assert.throws(() => require('@symphony/server/internal'), { code: 'ERR_PACKAGE_PATH_NOT_EXPORTED' })
       assert.ok(createRoomHooks(() => ({})).useShared)
+      // Tiptap is not installed here, and the undo manager is known only if it is of the same Yjs.
+      const plugins = [{ getState: () => ({ undoManager: new Y.UndoManager(new Y.Doc().getXmlFragment()) }) }]
+      require('@symphony/client/tiptap').protectUndo({ state: { plugins } })
 
       async function main(secret, port) {
         const server = await startServer({ port, secret, dataDir: 'commonjs', logger: require('pino')({ level: 'silent' }) })

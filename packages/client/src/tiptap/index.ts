@@ -1,0 +1,1 @@
+export { protectUndo, type TiptapEditor } from './protect-undo.ts'

@@ -1,0 +1,92 @@
+import * as Y from 'yjs'
+import { type EditKind, kindOf } from './edit-kind.ts'
+import type { Parent } from './items.ts'
+import type { Schema } from './schema.ts'
+import { StepReversal } from './step-reversal.ts'
+
+/** The part of Tiptap's `Editor` that `protectUndo` uses. */
+export interface TiptapEditor {
+  readonly state: {
+    readonly schema: Schema
+    readonly plugins: readonly { getState(state: unknown): unknown }[]
+    readonly tr: unknown
+  }
+  readonly view: { dispatch(transaction: unknown): void }
+}
+
+type StackItem = Y.UndoManager['undoStack'][number]
+
+const protectedManagers = new WeakSet<Y.UndoManager>()
+
+/**
+ * Makes undo and redo in a Tiptap editor leave other people's writing alone: no node that holds any is removed. Call it
+ * in `onCreate` of an editor that has the Collaboration extension.
+ */
+export function protectUndo(editor: TiptapEditor): void {
+  const manager = undoManagerOf(editor)
+  // Tiptap calls `onCreate` each time that an editor is mounted.
+  if (protectedManagers.has(manager)) return
+  protectedManagers.add(manager)
+
+  const { schema } = editor.state
+  const kinds = recordKinds(manager, schema)
+
+  /** Uses up one step, even if nothing of it can be taken back: to go on to the step before would surprise. */
+  function pop(type: 'undo' | 'redo'): StackItem | null {
+    const step = (type === 'undo' ? manager.undoStack : manager.redoStack).pop()
+    if (!step) return null
+    const flag = type === 'undo' ? 'undoing' : 'redoing'
+    let changed = false
+    manager.stopCapturing()
+    manager[flag] = true
+    try {
+      const { changedParentTypes } = manager.doc.transact((transaction) => {
+        changed = new StepReversal(transaction, schema, step).run(kinds.get(step) ?? 'plain')
+        // The binding reads from this where the caret was before the step.
+        if (changed) manager.currStackItem = step
+        else transaction.meta.set('addToHistory', false)
+        // A text caches positions, and keeps them right only through its own methods.
+        for (const parent of transaction.changed.keys()) parent._searchMarker?.splice(0)
+        return transaction
+      }, manager)
+      if (changed)
+        manager.emit('stack-item-popped', [{ stackItem: step, type, changedParentTypes, origin: manager }, manager])
+    } finally {
+      manager[flag] = false
+      manager.currStackItem = null
+    }
+    // Undo and Redo buttons look at the stacks only after a transaction.
+    editor.view.dispatch(editor.state.tr)
+    return changed ? step : null
+  }
+
+  manager.undo = () => pop('undo')
+  manager.redo = () => pop('redo')
+}
+
+function undoManagerOf({ state }: TiptapEditor): Y.UndoManager {
+  for (const plugin of state.plugins) {
+    const manager = (plugin.getState(state) as { undoManager?: unknown } | null | undefined)?.undoManager
+    if (manager instanceof Y.UndoManager) return manager
+  }
+  throw new Error('protectUndo needs a mounted editor with the Collaboration extension, on the same copy of Yjs')
+}
+
+/** Notes each step's kind. An edit that is not plain gets a step to itself, so that the typing around it can still be undone. */
+function recordKinds(manager: Y.UndoManager, schema: Schema): WeakMap<StackItem, EditKind> {
+  const kinds = new WeakMap<StackItem, EditKind>()
+  const { captureTransaction } = manager
+  let latest: EditKind = 'plain'
+  manager.captureTransaction = (transaction) => {
+    if (!captureTransaction(transaction)) return false
+    const isEdit = manager.scope.some((type) => transaction.changedParentTypes.has(type as Parent))
+    if (isEdit && manager.trackedOrigins.has(transaction.origin)) {
+      const previous = latest
+      latest = kindOf(transaction, schema)
+      if (previous !== 'plain' || latest !== 'plain') manager.stopCapturing()
+    }
+    return true
+  }
+  manager.on('stack-item-added', ({ stackItem }) => kinds.set(stackItem, latest))
+  return kinds
+}
