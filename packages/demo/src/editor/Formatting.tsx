@@ -12,7 +12,7 @@ import {
   TextQuote,
   Undo2,
 } from 'lucide-react'
-import type { ReactElement } from 'react'
+import { type ReactElement, type ReactNode, useEffect, useRef } from 'react'
 import { IconButton, MOD } from '../ui/IconButton.tsx'
 
 type Format = {
@@ -51,7 +51,10 @@ const FORMATS: Format[] = [
   { label: 'Quote', icon: TextQuote, keys: 'Shift+B', name: 'blockquote', toggle: (chain) => chain.toggleBlockquote() },
 ]
 
-export function Formatting({ editor }: { editor: Editor }): ReactElement {
+type Props = { editor: Editor; disabled: boolean; children?: ReactNode }
+
+/** The formatting bar, with `children` above it. */
+export function Formatting({ editor, disabled, children }: Props): ReactElement {
   const { active, canUndo, canRedo } = useEditorState({
     editor,
     selector: () => ({
@@ -62,10 +65,23 @@ export function Formatting({ editor }: { editor: Editor }): ReactElement {
   })
   const run = (command: Format['toggle']) => () => command(editor.chain().focus()).run()
 
+  // In a list Tab indents, so the keyboard needs another way here.
+  const formats = useRef<HTMLFieldSetElement>(null)
+  useEffect(() => {
+    if (editor.isDestroyed) return
+    const { dom } = editor.view
+    const onKeyDown = ({ key, isComposing }: KeyboardEvent) => {
+      if (key === 'Escape' && !isComposing) formats.current?.querySelector('button')?.focus()
+    }
+    dom.addEventListener('keydown', onKeyDown)
+    return () => dom.removeEventListener('keydown', onKeyDown)
+  }, [editor])
+
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: only keeps the focus, and so the caret that others see, in the text
     <div className="bottom" onMouseDown={(event) => event.preventDefault()}>
-      <fieldset className="panel" aria-label="Format">
+      {children}
+      <fieldset ref={formats} className="panel" aria-label="Format">
         {FORMATS.map(({ label, icon, keys, toggle }, index) => (
           <IconButton
             key={label}
@@ -73,6 +89,7 @@ export function Formatting({ editor }: { editor: Editor }): ReactElement {
             label={label}
             keys={`${MOD}+${keys}`}
             pressed={active[index]}
+            disabled={disabled}
             onClick={run(toggle)}
           />
         ))}
@@ -82,14 +99,14 @@ export function Formatting({ editor }: { editor: Editor }): ReactElement {
           icon={Undo2}
           label="Undo"
           keys={`${MOD}+Z`}
-          disabled={!canUndo}
+          disabled={disabled || !canUndo}
           onClick={run((chain) => chain.undo())}
         />
         <IconButton
           icon={Redo2}
           label="Redo"
           keys={`${MOD}+Shift+Z`}
-          disabled={!canRedo}
+          disabled={disabled || !canRedo}
           onClick={run((chain) => chain.redo())}
         />
       </fieldset>

@@ -146,6 +146,15 @@ test('editors: Tiptap and CodeMirror share text and carets, and undo only their 
   await ada.page.keyboard.press('ControlOrMeta+z')
   await expect.poll(code).toBe('b')
   expect(await bo.blocks()).toEqual(['Hello'])
+
+  await ada.goTo('End')
+  await ada.type('\n- milk')
+  await expect.poll(bo.blocks).toEqual(['Hello', 'milk'])
+  await bo.goTo('End', 1)
+  await bo.type('\neggs')
+  await expect.poll(ada.blocks).toEqual(['Hello', 'milkeggs'])
+  await ada.undoAll()
+  for (const user of [ada, bo]) await expect.poll(user.outline).toBe('bulletList(listItem(paragraph("eggs")))')
 })
 
 test('P6, offline: notes outlive a reload, a deleted room leaves them readable, and logging out erases them', async () => {
