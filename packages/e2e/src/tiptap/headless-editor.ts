@@ -7,11 +7,13 @@ import * as Y from 'yjs'
 
 export const schema = getSchema([StarterKit])
 
-/** Tiptap's real schema and binding on a view with no DOM. Each edit is a step of undo of its own. */
+/** Tiptap's real schema and binding on a view with no DOM. Each edit is a step of undo of its own, unless it is quick. */
 export class HeadlessEditor {
   readonly doc = new Y.Doc()
   readonly view = this
   state: EditorState
+  /** Whether edits follow each other with no pause. */
+  isQuick = false
   #pluginViews = []
 
   constructor(clientId: number, update?: Uint8Array) {
@@ -20,6 +22,7 @@ export class HeadlessEditor {
     this.state = EditorState.create({ schema, plugins: [ySyncPlugin(this.doc.getXmlFragment('text')), yUndoPlugin()] })
     this.#pluginViews = this.state.plugins.map((plugin) => plugin.spec.view(this))
     protectUndo(this)
+    this.history.captureTimeout = Number.POSITIVE_INFINITY
   }
 
   hasFocus = () => false
@@ -53,7 +56,7 @@ export class HeadlessEditor {
   }
 
   run(command: Command) {
-    this.history.stopCapturing()
+    if (!this.isQuick) this.history.stopCapturing()
     command(this.state, this.dispatch)
     return this
   }

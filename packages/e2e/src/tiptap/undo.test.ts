@@ -233,6 +233,7 @@ describe('random edits', () => {
       sync()
       for (let turn = 0; turn < 40; turn++) {
         const editor = prng.oneOf(random, [a, b])
+        editor.isQuick = prng.bool(random)
         const before = characters()
         const shown = a.state.doc.toString()
         const action = prng.oneOf(random, ['edit', 'edit', 'edit', 'undo', 'undo', 'redo'])
@@ -250,6 +251,22 @@ describe('random edits', () => {
         const othersLost = lost.filter((one) => authors.get(one) !== editor && !deletedByHand.has(one))
         expect(othersLost, context).toEqual([])
         expect(new Set(after).size, context).toBe(after.length)
+      }
+    }
+  }, 600_000)
+
+  test('users who edit, undo and redo at the same time end up with one valid document', () => {
+    for (let seed = 0; seed < SEEDS; seed++) {
+      const random = prng.create(seed)
+      const { a, b, sync } = twoEditors()
+      a.type('start')
+      sync()
+      for (let turn = 0; turn < 40; turn++) {
+        const editor = prng.oneOf(random, [a, b])
+        const action = prng.oneOf(random, ['edit', 'edit', 'edit', 'undo', 'undo', 'redo'])
+        if (action === 'edit') edit(editor, random, () => prng.letter(random))
+        else editor[action]()
+        if (turn % 4 === 3) expect(sync, `seed ${seed}, turn ${turn}`).not.toThrow()
       }
     }
   }, 600_000)
