@@ -5,7 +5,7 @@ import { boundsOf, grow } from './geometry.ts'
 import type { Gesture } from './gesture.ts'
 import type { Peer } from './presence.ts'
 import { ShapeView } from './ShapeView.tsx'
-import { type Shape, withMoves } from './shape.ts'
+import { countOf, type Shape, withMoves } from './shape.ts'
 
 type Props = {
   camera: Camera
@@ -15,7 +15,7 @@ type Props = {
   peers: readonly Peer[]
 }
 
-const FRAME_MARGIN = 7
+const FRAME_MARGIN_PX = 7
 
 /** Paints the document, and over it whatever everyone is in the middle of. */
 export function Scene({ camera, shapes, selection, gesture, peers }: Props): ReactElement {
@@ -25,13 +25,15 @@ export function Scene({ camera, shapes, selection, gesture, peers }: Props): Rea
   const frames = (ids: readonly string[]) =>
     [...new Set(ids)].map((id) => {
       const shape = byId.get(id)
-      return shape && <rect key={id} className="frame" rx={4} {...grow(boundsOf([shape]), FRAME_MARGIN)} />
+      return (
+        shape && <rect key={id} className="frame" rx={4} {...grow(boundsOf([shape]), FRAME_MARGIN_PX / camera.zoom)} />
+      )
     })
 
   return (
     <>
-      <svg className="scene" role="img" aria-label={`Drawing of ${shapes.length} shapes`}>
-        <svg x="50%" y="50%" overflow="visible" aria-hidden="true">
+      <svg className="scene" aria-label={`Drawing of ${countOf(shapes)}`}>
+        <svg x="50%" y="50%" overflow="visible" role="presentation">
           <g transform={`scale(${camera.zoom}) translate(${-camera.x} ${-camera.y})`}>
             {shown.map((shape) => (
               <ShapeView key={shape.id} shape={shape} />

@@ -1,14 +1,18 @@
 import { getStroke } from 'perfect-freehand'
 import { memo, type NamedExoticComponent, type ReactElement } from 'react'
 import { toPoints } from './geometry.ts'
-import type { Shape } from './shape.ts'
+import { nameOf, type Shape } from './shape.ts'
 
 type Props = { shape: Shape; isDraft?: boolean }
 
 export const ShapeView: NamedExoticComponent<Props> = memo(function ShapeView({ shape, isDraft = false }: Props) {
   return (
+    // biome-ignore lint/a11y/noInteractiveElementToNoninteractiveRole: an SVG group is not interactive
     <g
       className={isDraft ? 'draft' : 'shape'}
+      role="img"
+      aria-label={nameOf(shape)}
+      aria-hidden={isDraft || undefined}
       data-kind={shape.kind}
       data-color={shape.color}
       transform={`translate(${shape.x} ${shape.y})`}

@@ -14,7 +14,10 @@ export function Welcome({ isAlone }: { isAlone: boolean }): ReactElement {
       <h2>Draw something together</h2>
       {isAlone ? (
         <>
-          <p>Drag anywhere to start. Put a second window beside this one, and watch each stroke arrive in both.</p>
+          <p>
+            Drag anywhere to start, or press Enter. Put a second window beside this one, and watch each stroke arrive in
+            both.
+          </p>
           <div>
             <button type="button" className="button primary" onClick={openSecondWindow}>
               <AppWindow size={16} />

@@ -1,8 +1,12 @@
-import type { ReactElement } from 'react'
+import { Scan } from 'lucide-react'
+import { type ReactElement, useId, useRef } from 'react'
 import { Canvas } from './Canvas.tsx'
+import { Hint } from './Hint.tsx'
+import { KeyList } from './KeyList.tsx'
 import { Scene } from './Scene.tsx'
 import { Toolbar } from './Toolbar.tsx'
 import { useBoard } from './useBoard.ts'
+import { useBoardFocus } from './useBoardFocus.ts'
 import { useEditor } from './useEditor.ts'
 import { useShortcuts } from './useShortcuts.ts'
 import { Welcome } from './Welcome.tsx'
@@ -10,19 +14,38 @@ import { Welcome } from './Welcome.tsx'
 export function Whiteboard(): ReactElement {
   const board = useBoard()
   const editor = useEditor(board)
-  useShortcuts(editor, board)
+  const focus = useBoardFocus()
+  const hintId = useId()
+  const keyList = useRef<HTMLDialogElement>(null)
+  const showKeys = () => keyList.current?.showModal()
+  useShortcuts({ editor, board, focus, showKeys })
 
   const { shapes, peers } = board
   const { camera, selection, gesture } = editor
   const isBlank = shapes.length === 0 && gesture?.type !== 'draw' && !peers.some(({ draft }) => draft)
 
+  function goBack(): void {
+    editor.showShapes()
+    // The button is about to disappear, and would take the focus with it.
+    focus.canvas.current?.focus()
+  }
+
   return (
     <>
-      <Canvas editor={editor} onPoint={(cursor) => board.updatePresence({ cursor })}>
+      <Canvas editor={editor} focus={focus} hintId={hintId} onPoint={(cursor) => board.updatePresence({ cursor })}>
         <Scene camera={camera} shapes={shapes} selection={selection} gesture={gesture} peers={peers} />
       </Canvas>
-      {isBlank && <Welcome isAlone={peers.length === 0} />}
-      <Toolbar editor={editor} board={board} />
+      {isBlank && board.canEdit && <Welcome isAlone={peers.length === 0} />}
+      <Toolbar editor={editor} board={board} onShowKeys={showKeys}>
+        {editor.isLost && !gesture && (
+          <button type="button" className="button primary" onClick={goBack}>
+            <Scan size={16} />
+            Back to the shapes
+          </button>
+        )}
+        <Hint id={hintId} editor={editor} board={board} />
+      </Toolbar>
+      <KeyList ref={keyList} onClose={() => keyList.current?.close()} />
     </>
   )
 }

@@ -1,5 +1,5 @@
-import { MAX_COORDINATE } from '../untrusted.ts'
-import type { Box, Point } from './shape.ts'
+import { toCoordinate } from '../untrusted.ts'
+import type { Point } from './shape.ts'
 
 /**
  * The board's point at the middle of the window, and the magnification. Screen points are measured from the middle too,
@@ -9,26 +9,20 @@ export type Camera = Point & { zoom: number }
 
 export const HOME: Camera = { x: 0, y: 0, zoom: 1 }
 
-const MIN_ZOOM = 0.1
+export const MIN_ZOOM = 0.1
 const MAX_ZOOM = 4
-/** Near enough that whatever is drawn in view has coordinates that others accept. */
-const MAX_TRAVEL = MAX_COORDINATE / 4
-const FIT_MARGIN_PX = { x: 48, y: 240 }
 
 function clamp(value: number, min: number, max: number): number {
   return Math.min(max, Math.max(min, value))
 }
 
-function bounded({ x, y, zoom }: Camera): Camera {
-  return {
-    x: clamp(x, -MAX_TRAVEL, MAX_TRAVEL),
-    y: clamp(y, -MAX_TRAVEL, MAX_TRAVEL),
-    zoom: clamp(zoom, MIN_ZOOM, MAX_ZOOM),
-  }
+export function bounded({ x, y, zoom }: Camera): Camera {
+  return { x: toCoordinate(x), y: toCoordinate(y), zoom: clamp(zoom, MIN_ZOOM, MAX_ZOOM) }
 }
 
+/** The board's point under a point of the screen, or the nearest one if that is past the board's edge. */
 export function toBoard(camera: Camera, screen: Point): Point {
-  return { x: camera.x + screen.x / camera.zoom, y: camera.y + screen.y / camera.zoom }
+  return { x: toCoordinate(camera.x + screen.x / camera.zoom), y: toCoordinate(camera.y + screen.y / camera.zoom) }
 }
 
 export function toScreen(camera: Camera, point: Point): Point {
@@ -44,11 +38,4 @@ export function steer(camera: Camera, from: Point, to: Point, factor = 1): Camer
 
 export function zoomBy(camera: Camera, factor: number): Camera {
   return steer(camera, { x: 0, y: 0 }, { x: 0, y: 0 }, factor)
-}
-
-/** Shows all of a box, clear of the toolbars, and never larger than life. */
-export function fit(box: Box, view: { width: number; height: number }): Camera {
-  const across = (view.width - FIT_MARGIN_PX.x) / (box.width + 1)
-  const down = (view.height - FIT_MARGIN_PX.y) / (box.height + 1)
-  return bounded({ x: box.x + box.width / 2, y: box.y + box.height / 2, zoom: Math.min(across, down, 1) })
 }

@@ -16,19 +16,51 @@ export function contains(box: Box, { x, y }: Point): boolean {
   return x >= box.x && x <= box.x + box.width && y >= box.y && y <= box.y + box.height
 }
 
+export function encloses(outer: Box, inner: Box): boolean {
+  return cornersOf(inner).every((corner) => contains(outer, corner))
+}
+
+export function overlaps(a: Box, b: Box): boolean {
+  return a.x <= b.x + b.width && b.x <= a.x + a.width && a.y <= b.y + b.height && b.y <= a.y + a.height
+}
+
+export function centerOf({ x, y, width, height }: Box): Point {
+  return { x: x + width / 2, y: y + height / 2 }
+}
+
+/** The smallest box around two others. */
+export function union(a: Box, b: Box): Box {
+  const [x, y] = [Math.min(a.x, b.x), Math.min(a.y, b.y)]
+  return {
+    x,
+    y,
+    width: Math.max(a.x + a.width, b.x + b.width) - x,
+    height: Math.max(a.y + a.height, b.y + b.height) - y,
+  }
+}
+
 /** The smallest box around some shapes; there must be at least one. */
 export function boundsOf(shapes: readonly Shape[]): Box {
-  const min = { x: Infinity, y: Infinity }
-  const max = { x: -Infinity, y: -Infinity }
-  for (const shape of shapes) {
-    for (const { x, y } of outlineOf(shape)) {
-      min.x = Math.min(min.x, x)
-      min.y = Math.min(min.y, y)
-      max.x = Math.max(max.x, x)
-      max.y = Math.max(max.y, y)
-    }
-  }
-  return boxBetween(min, max)
+  return shapes.map(boxAround).reduce(union)
+}
+
+/** Every move of the camera asks for each shape's box, and a shape that changes is a new object. */
+const boxes = new WeakMap<Shape, Box>()
+
+function boxAround(shape: Shape): Box {
+  const box =
+    boxes.get(shape) ??
+    outlineOf(shape)
+      .map((point) => boxBetween(point, point))
+      .reduce(union)
+  boxes.set(shape, box)
+  return box
+}
+
+/** The first point of a shape's outline. */
+export function startOf(shape: Shape): Point {
+  const { x, y } = outlineOf(shape)[0] ?? shape
+  return { x, y }
 }
 
 /** The shape under a point. An outline wins over an inside, so that a large figure hides nothing beneath it. */
@@ -42,10 +74,7 @@ export function shapeAt(shapes: readonly Shape[], point: Point, reach: number): 
 /** Whether any of a shape's outline lies in a box. */
 export function touches(shape: Shape, box: Box): boolean {
   return someSegment(shape, (a, b) => {
-    const span = boxBetween(a, b)
-    const overlapsX = span.x <= box.x + box.width && box.x <= span.x + span.width
-    const overlapsY = span.y <= box.y + box.height && box.y <= span.y + span.height
-    if (!overlapsX || !overlapsY) return false
+    if (!overlaps(boxBetween(a, b), box)) return false
     const sides = cornersOf(box).map(({ x, y }) => (b.x - a.x) * (y - a.y) - (b.y - a.y) * (x - a.x))
     return Math.min(...sides) <= 0 && Math.max(...sides) >= 0
   })

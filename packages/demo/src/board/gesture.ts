@@ -1,11 +1,12 @@
+import { toCoordinate } from '../untrusted.ts'
 import { boxBetween, distance, thin, touches } from './geometry.ts'
 import { type Box, type Color, MAX_LINE_POINTS, type Move, newShapeId, type Point, type Shape } from './shape.ts'
 
 export type Tool = 'select' | 'pan' | Shape['kind']
 
 /**
- * What a pressed pointer is doing. Others watch a gesture through presence, and the document changes only when it ends:
- * a drag of any length is one update and one undo step.
+ * What a pressed pointer, or a drawing by keys, is doing. Others watch a gesture through presence, and the document
+ * changes only when it ends: a drag of any length is one update and one undo step.
  */
 export type Gesture =
   | { type: 'draw'; from: Point; shape: Shape }
@@ -52,7 +53,7 @@ export function advance(gesture: Gesture, to: Point, zoom: number, even: boolean
 }
 
 export function shift(origins: readonly Move[], by: Point): Move[] {
-  return origins.map(({ id, x, y }) => ({ id, x: round(x + by.x), y: round(y + by.y) }))
+  return origins.map(({ id, x, y }) => ({ id, x: toCoordinate(round(x + by.x)), y: toCoordinate(round(y + by.y)) }))
 }
 
 /** A click with the pen leaves a dot; with a figure's tool it leaves nothing. */

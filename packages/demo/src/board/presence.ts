@@ -1,8 +1,8 @@
 import { type Profile, parseProfile } from '../people/profile.ts'
-import { isCoordinate, isRecord } from '../untrusted.ts'
+import { isRecord } from '../untrusted.ts'
 import { thin } from './geometry.ts'
 import type { Gesture } from './gesture.ts'
-import { type Move, type Point, parseShape, type Shape } from './shape.ts'
+import { type Move, type Point, parsePoint, parseShape, type Shape } from './shape.ts'
 
 /** What a person is doing now. */
 type Activity = {
@@ -41,10 +41,6 @@ export function parsePresence(value: unknown): Presence {
     }),
     selection: previewed(selection).filter((id) => typeof id === 'string'),
   }
-}
-
-function parsePoint(value: unknown): Point | null {
-  return isRecord(value) && isCoordinate(value.x) && isCoordinate(value.y) ? { x: value.x, y: value.y } : null
 }
 
 function previewed(value: unknown): unknown[] {

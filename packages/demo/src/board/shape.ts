@@ -9,7 +9,8 @@ export const MAX_LINE_POINTS = 4000
 const MAX_ID_LENGTH = 64
 
 export type Point = { x: number; y: number }
-export type Box = Point & { width: number; height: number }
+export type Size = { width: number; height: number }
+export type Box = Point & Size
 
 /** Shapes are painted in the order of `layer`, then of `id`, which is the same for everyone. */
 type Placed = Point & { id: string; layer: number; color: Color }
@@ -22,21 +23,46 @@ export type Shape = Line | Figure
 /** Where a shape is being, or has been, moved to. */
 export type Move = Point & { id: string }
 
-/** The shape that a value describes, or null if it cannot be drawn. */
+/**
+ * A shape's fields in the document. Fields merge one by one, so the position is a single one: with `x` and `y` apart,
+ * two people's moves could merge into a place that neither chose.
+ */
+export function toStored({ id: _id, x, y, ...fields }: Shape): Record<string, unknown> {
+  return { ...fields, position: { x, y } }
+}
+
+/**
+ * The shape that a value describes, or null if it cannot be drawn. Without a `position`, it reads the fields `x` and `y`,
+ * which drafts have, and so do the shapes of older boards.
+ */
 export function parseShape(id: unknown, value: unknown): Shape | null {
   if (typeof id !== 'string' || id.length > MAX_ID_LENGTH || !isRecord(value)) return null
-  const { kind, x, y, layer, points, width, height } = value
-  if (!isCoordinate(x) || !isCoordinate(y)) return null
-  const placed = { id, x, y, layer: isCoordinate(layer) ? layer : 0, color: oneOf(COLORS, value.color) ?? 'ink' }
+  const { kind, layer, points, width, height } = value
+  const position = parsePoint(value.position) ?? parsePoint(value)
+  if (!position) return null
+  const placed = { id, ...position, layer: isCoordinate(layer) ? layer : 0, color: oneOf(COLORS, value.color) ?? 'ink' }
   if (kind === 'line') return isPoints(points) ? { ...placed, kind, points } : null
   if (kind !== 'rectangle' && kind !== 'ellipse') return null
   if (!isCoordinate(width) || !isCoordinate(height) || width < 0 || height < 0) return null
   return { ...placed, kind, width, height }
 }
 
+export function parsePoint(value: unknown): Point | null {
+  return isRecord(value) && isCoordinate(value.x) && isCoordinate(value.y) ? { x: value.x, y: value.y } : null
+}
+
 function isPoints(value: unknown): value is number[] {
   if (!Array.isArray(value) || value.length === 0 || value.length > MAX_LINE_POINTS * 2) return false
   return value.length % 2 === 0 && value.every(isCoordinate)
+}
+
+/** What a screen reader calls a shape. */
+export function nameOf({ color, kind }: Shape): string {
+  return `${color} ${kind}`
+}
+
+export function countOf({ length }: readonly unknown[]): string {
+  return length === 1 ? '1 shape' : `${length} shapes`
 }
 
 export function byLayer(a: Shape, b: Shape): number {

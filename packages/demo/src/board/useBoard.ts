@@ -1,14 +1,16 @@
 import { SharedMap, SymphonyError, type User } from '@symphony/client'
-import { useCallback } from 'react'
+import { useCallback, useEffect } from 'react'
 import { hooks } from '../room.ts'
 import { isRecord } from '../untrusted.ts'
 import { activityOf, type Peer, type Presence, parsePresence } from './presence.ts'
-import { byLayer, type Color, type Move, parseShape, type Shape } from './shape.ts'
+import { byLayer, type Color, type Move, parseShape, type Shape, toStored } from './shape.ts'
 
 /** The shared side of the whiteboard. Each edit is one update and one undo step. */
 export type Board = {
   shapes: readonly Shape[]
   peers: readonly Peer[]
+  /** False for a reader, and once the room has closed. The edits below then do nothing. */
+  canEdit: boolean
   canUndo: boolean
   canRedo: boolean
   undo(): void
@@ -29,9 +31,13 @@ export function useBoard(): Board {
   const history = hooks.useHistory()
   const shapes = hooks.useShared(readShapes)
   const peers = hooks.useOthers(readPeers)
+  const isClosed = hooks.useStatus() === 'closed'
+  const canEdit = hooks.useSelf(({ access }) => access !== 'read') && !isClosed
 
   const updatePresence = useCallback(
     (patch: Partial<Presence>) => {
+      // The room may be left before the board is unmounted, and would then throw.
+      if (room.status === 'closed') return
       try {
         room.updatePresence(patch)
       } catch (error) {
@@ -43,32 +49,49 @@ export function useBoard(): Board {
     [room],
   )
 
+  // The user stays in the room when the board is unmounted, and must leave no cursor, draft or selection on it.
+  useEffect(() => () => updatePresence({ cursor: null, ...activityOf(null, []) }), [updatePresence])
+
+  function ifEditable<Args extends unknown[]>(edit: (...args: Args) => unknown): (...args: Args) => void {
+    return (...args) => void (canEdit && edit(...args))
+  }
+
+  const add = hooks.useMutation(({ shared }, shape: Shape) => {
+    shared.shapes.set(shape.id, room.newNestedMap(toStored(shape)))
+  })
+  const move = hooks.useMutation(({ shared }, moves: readonly Move[]) => {
+    const byId = new Map(shapes.map((shape) => [shape.id, shape]))
+    for (const { id, x, y } of moves) {
+      const before = byId.get(id)
+      // An older shape keeps its `x` and `y`, so it still has a place when its first move is undone.
+      if (before?.x !== x || before.y !== y) change(shared.shapes.get(id), 'position', { x, y })
+    }
+  })
+  const paint = hooks.useMutation(({ shared }, ids: readonly string[], color: Color) => {
+    for (const id of ids) change(shared.shapes.get(id), 'color', color)
+  })
+  const remove = hooks.useMutation(({ shared }, ids: readonly string[]) => {
+    for (const id of ids) shared.shapes.delete(id)
+  })
+
   return {
     shapes,
     peers,
     updatePresence,
-    canUndo: hooks.useCanUndo(),
-    canRedo: hooks.useCanRedo(),
-    undo: () => history.undo(),
-    redo: () => history.redo(),
-    add: hooks.useMutation(({ shared }, { id, ...fields }: Shape) => {
-      shared.shapes.set(id, room.newNestedMap<unknown>(fields))
-    }),
-    move: hooks.useMutation(({ shared }, moves: readonly Move[]) => {
-      for (const { id, x, y } of moves) change(shared.shapes.get(id), { x, y })
-    }),
-    paint: hooks.useMutation(({ shared }, ids: readonly string[], color: Color) => {
-      for (const id of ids) change(shared.shapes.get(id), { color })
-    }),
-    remove: hooks.useMutation(({ shared }, ids: readonly string[]) => {
-      for (const id of ids) shared.shapes.delete(id)
-    }),
+    canEdit,
+    canUndo: hooks.useCanUndo() && canEdit,
+    canRedo: hooks.useCanRedo() && canEdit,
+    undo: ifEditable(() => history.undo()),
+    redo: ifEditable(() => history.redo()),
+    add: ifEditable(add),
+    move: ifEditable(move),
+    paint: ifEditable(paint),
+    remove: ifEditable(remove),
   }
 }
 
-function change(entry: unknown, fields: Partial<Shape>): void {
-  if (!(entry instanceof SharedMap)) return
-  for (const [name, value] of Object.entries(fields)) if (entry.get(name) !== value) entry.set(name, value)
+function change(entry: unknown, field: string, value: unknown): void {
+  if (entry instanceof SharedMap && entry.get(field) !== value) entry.set(field, value)
 }
 
 function readPeers(others: readonly User<unknown>[]): Peer[] {

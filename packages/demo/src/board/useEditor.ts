@@ -1,44 +1,62 @@
 import { useEffect, useMemo, useRef, useState } from 'react'
-import { type Camera, fit, HOME } from './camera.ts'
-import { boundsOf, contains, shapeAt } from './geometry.ts'
+import { toBoard } from './camera.ts'
+import { boundsOf, boxBetween, contains, distance, shapeAt } from './geometry.ts'
 import { advance, caughtBy, type Gesture, isWorthKeeping, shift, startDrawing, type Tool } from './gesture.ts'
 import { activityOf } from './presence.ts'
 import { type Color, layerAbove, type Point } from './shape.ts'
 import type { Board } from './useBoard.ts'
+import { type CameraControls, useCamera } from './useCamera.ts'
 
 /** What this user has in hand, and all that pointers, keys and buttons can do with it. Points are on the board. */
-export type Editor = {
+export type Editor = CameraControls & {
   tool: Tool
   color: Color
-  camera: Camera
   selection: readonly string[]
   gesture: Gesture | null
+  isDrawingByKeys: boolean
+  /** Whether the arrows move the selection, rather than the camera. */
+  canNudge: boolean
   chooseTool(tool: Tool): void
   chooseColor(color: Color): void
-  moveCamera(change: (camera: Camera) => Camera): void
-  showAll(): void
-  press(point: Point, shiftKey: boolean): void
+  /** `reachPx` is how far the pointer may miss a shape. */
+  press(point: Point, shiftKey: boolean, reachPx: number): void
   drag(point: Point, shiftKey: boolean): void
   release(): void
   cancel(): void
+  /** Starts a shape in the middle of the window. `extendDrawing` then stands in for a drag, and `release` ends it. */
+  drawByKeys(): void
+  extendDrawing(byPx: Point): void
+  /** Selects the shape above or below the one that was selected last, and brings it into view. */
+  selectNext(step: 1 | -1, extend: boolean): void
   selectAll(): void
   deselect(): void
   nudge(by: Point): void
   deleteSelection(): void
 }
 
-const REACH_PX = 10
+const NEW_FIGURE_PX = { x: 120, y: 80 }
+/** A new shape starts this far from one that it would hide exactly. */
+const CASCADE_PX = 24
+/** A line is smoothed across its points, so with fewer of them it would cut its corners. */
+const LINE_STEP_PX = 4
 
 export function useEditor(board: Board): Editor {
-  const { shapes, updatePresence } = board
-  const [tool, setTool] = useState<Tool>('line')
+  const { shapes, canEdit, updatePresence } = board
+  const controls = useCamera(shapes)
+  const { camera } = controls
+  const [chosenTool, setTool] = useState<Tool>('line')
+  const tool = canEdit ? chosenTool : 'pan'
   const [color, setColor] = useState<Color>('ink')
-  const [camera, moveCamera] = useState(HOME)
   const [chosen, setChosen] = useState<readonly string[]>([])
-  const [gesture, showGesture] = useState<Gesture | null>(null)
+  const chosenBeforePress = useRef(chosen)
+  const [begun, showGesture] = useState<Gesture | null>(null)
+  const gesture = canEdit ? begun : null
+  /** Where the pointer would be, while a shape is drawn by keys. */
+  const [tip, setTip] = useState<Point | null>(null)
   // A pointer reports more often than React renders, and each report builds on the last.
   const latest = useRef(gesture)
-  const setGesture = (next: Gesture | null) => {
+  const setGesture = (next: Gesture | null, nextTip: Point | null = null) => {
+    setTip(nextTip)
     latest.current = next
     showGesture(next)
   }
@@ -52,8 +70,8 @@ export function useEditor(board: Board): Editor {
 
   useEffect(() => updatePresence(activityOf(gesture, chosen)), [updatePresence, gesture, chosen])
 
-  function startSelecting(from: Point, extend: boolean): Gesture | null {
-    const hit = shapeAt(shapes, from, REACH_PX / camera.zoom)
+  function startSelecting(from: Point, extend: boolean, reachPx: number): Gesture | null {
+    const hit = shapeAt(shapes, from, reachPx / camera.zoom)
     if (hit && extend) {
       setChosen(selection.includes(hit.id) ? selection.filter((id) => id !== hit.id) : [...selection, hit.id])
       return null
@@ -71,27 +89,32 @@ export function useEditor(board: Board): Editor {
   }
 
   return {
+    ...controls,
     tool,
     color,
-    camera,
     selection,
     gesture,
-    moveCamera,
+    isDrawingByKeys: gesture !== null && tip !== null,
+    canNudge: tool !== 'pan' && selection.length > 0,
     chooseTool(next) {
+      if (!canEdit) return
+      setGesture(null)
       setTool(next)
       if (next !== 'select' && next !== 'pan') setChosen([])
     },
     chooseColor(next) {
+      if (!canEdit) return
       setColor(next)
       board.paint(selection, next)
     },
-    showAll() {
-      const view = { width: innerWidth, height: innerHeight }
-      moveCamera(shapes.length > 0 ? fit(boundsOf(shapes), view) : HOME)
-    },
-    press(point, shiftKey) {
-      if (tool === 'select') setGesture(startSelecting(point, shiftKey))
-      else if (tool !== 'pan') setGesture(startDrawing(tool, color, layerAbove(shapes), point))
+    press(point, shiftKey, reachPx) {
+      controls.pinCamera()
+      chosenBeforePress.current = chosen
+      if (tool === 'select') setGesture(startSelecting(point, shiftKey, reachPx))
+      else if (tool !== 'pan') {
+        setChosen([])
+        setGesture(startDrawing(tool, color, layerAbove(shapes), point))
+      }
     },
     drag(point, shiftKey) {
       if (!latest.current) return
@@ -102,17 +125,63 @@ export function useEditor(board: Board): Editor {
     release() {
       const ended = latest.current
       setGesture(null)
-      if (ended?.type === 'draw' && isWorthKeeping(ended.shape, camera.zoom)) board.add(ended.shape)
+      if (ended?.type === 'draw' && isWorthKeeping(ended.shape, camera.zoom)) {
+        board.add(ended.shape)
+        // The shape was started in the middle of the window, so its author is likely to move it next.
+        if (tip) setChosen([ended.shape.id])
+      }
       if (ended?.type === 'move') board.move(ended.moves)
     },
-    cancel: () => setGesture(null),
+    cancel() {
+      // The first finger of a pinch has pressed the board, which must not cost the selection.
+      if (latest.current) setChosen(chosenBeforePress.current)
+      setGesture(null)
+    },
+    drawByKeys() {
+      if (tool === 'select' || tool === 'pan') return
+      const size = tool === 'line' ? { x: 0, y: 0 } : NEW_FIGURE_PX
+      const corner = (offset: number, side: number) =>
+        toBoard(camera, { x: offset + (side * size.x) / 2, y: offset + (side * size.y) / 2 })
+      let offset = 0
+      const isTaken = () => shapes.some((shape) => distance(shape, corner(offset, -1)) * camera.zoom < 1)
+      while (offset < innerHeight / 4 && isTaken()) offset += CASCADE_PX
+      const [from, to] = [corner(offset, -1), corner(offset, 1)]
+      controls.reveal(boxBetween(from, to))
+      chosenBeforePress.current = chosen
+      setChosen([])
+      setGesture(advance(startDrawing(tool, color, layerAbove(shapes), from), to, camera.zoom, false), to)
+    },
+    extendDrawing({ x, y }) {
+      if (!latest.current || !tip) return
+      const steps = Math.ceil(Math.hypot(x, y) / LINE_STEP_PX)
+      let [next, to] = [latest.current, tip]
+      for (let step = 1; step <= steps; step++) {
+        to = toBoard({ ...tip, zoom: camera.zoom }, { x: (x * step) / steps, y: (y * step) / steps })
+        next = advance(next, to, camera.zoom, false)
+      }
+      setGesture(next, to)
+      controls.reveal(boxBetween(to, to))
+    },
+    selectNext(step, extend) {
+      const last = shapes.findIndex(({ id }) => id === chosen.at(-1))
+      const next = shapes.at((last < 0 && step < 0 ? -1 : last + step) % shapes.length)
+      if (!next) return
+      if (tool === 'pan' && canEdit) setTool('select')
+      setChosen([...(extend ? chosen.filter((id) => id !== next.id) : []), next.id])
+      controls.reveal(boundsOf([next]))
+    },
     selectAll() {
-      setTool('select')
+      if (canEdit) setTool('select')
       setChosen(shapes.map(({ id }) => id))
     },
     deselect: () => setChosen([]),
-    nudge: (by) => board.move(shift(selected, by)),
+    nudge(by) {
+      board.move(shift(selected, by))
+      const box = boundsOf(selected)
+      controls.reveal({ ...box, x: box.x + by.x, y: box.y + by.y })
+    },
     deleteSelection() {
+      if (!canEdit) return
       board.remove(selection)
       setChosen([])
     },

@@ -1,11 +1,18 @@
-import { type ReactElement, useState } from 'react'
+import { type ReactElement, useState, useSyncExternalStore } from 'react'
 import { hooks } from '../room.ts'
 import { CopyLink } from '../ui/CopyLink.tsx'
 import { initialsOf, MAX_NAME_LENGTH, type Profile, parseProfile, tinted } from './profile.ts'
 
 type Props = { self: Profile; onRename(name: string): void }
 
-const MAX_AVATARS = 3
+/** How many circles the others get. If there are more people than that, the last one counts the rest. */
+const CIRCLES = { wide: 4, narrow: 2 }
+const narrow = matchMedia('(max-width: 640px)')
+
+function onWidthChange(listener: () => void): () => void {
+  narrow.addEventListener('change', listener)
+  return () => narrow.removeEventListener('change', listener)
+}
 
 /** Who is here, with this user last, beside the field that renames them. */
 export function People({ self, onRename }: Props): ReactElement {
@@ -15,12 +22,14 @@ export function People({ self, onRename }: Props): ReactElement {
   )
   // The field may be empty while it is edited; the name never is.
   const [typed, setTyped] = useState<string | null>(null)
-  const rest = others.slice(MAX_AVATARS)
+  const circles = useSyncExternalStore(onWidthChange, () => (narrow.matches ? CIRCLES.narrow : CIRCLES.wide))
+  const shown = others.length > circles ? circles - 1 : circles
+  const rest = others.slice(shown)
 
   return (
     <div className="panel people">
       <ul aria-label="People here">
-        {others.slice(0, MAX_AVATARS).map((other) => (
+        {others.slice(0, shown).map((other) => (
           <Avatar key={other.clientId} profile={other} label={other.name} />
         ))}
         {rest.length > 0 && (

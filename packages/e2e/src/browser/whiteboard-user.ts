@@ -1,3 +1,4 @@
+import axe from 'axe-core'
 import type { Page } from 'playwright-core'
 
 export type Spot = [x: number, y: number]
@@ -19,6 +20,10 @@ export class WhiteboardUser {
 
   press(keys: string) {
     return this.page.keyboard.press(keys)
+  }
+
+  async pressEach(...keys: string[]) {
+    for (const key of keys) await this.press(key)
   }
 
   /** Starts a drag, and leaves the button down. */
@@ -55,6 +60,26 @@ export class WhiteboardUser {
       }),
     )
 
+  /** How many shapes have their middle in the window. */
+  inView = async () => {
+    const { width, height } = this.page.viewportSize()
+    return (await this.middles()).filter(([x, y]) => x > 0 && x < width && y > 0 && y < height).length
+  }
+
+  /** The name of the control that has the focus. */
+  focused = () => this.page.evaluate(() => document.activeElement.getAttribute('aria-label'))
+
+  async accessibilityFaults() {
+    await this.page.evaluate(axe.source)
+    const { violations } = await this.page.evaluate<axe.AxeResults>('axe.run({ preload: false })')
+    return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))
+  }
+
+  camera = () => this.page.locator('.scene > svg > g').getAttribute('transform')
+  /** What a screen reader is told. */
+  hint = () => this.page.locator('.hint[aria-live]').textContent()
+  /** How many shapes are shown as selected, by anyone. */
+  frames = () => this.page.locator('.frame').count()
   drafts = () => this.page.locator('.draft').count()
   cursors = () => this.page.locator('.cursor').allTextContents()
   status = () => this.page.getByRole('status').textContent()

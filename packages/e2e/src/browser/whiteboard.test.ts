@@ -1,31 +1,13 @@
-import { SymphonyClient } from '@symphony/client'
-import { type Served, serve } from '@symphony/testkit'
-import type { BrowserContextOptions } from 'playwright-core'
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
-import { WebSocket } from 'ws'
-import { withChromium } from './browser.ts'
+import { Symphony } from '@symphony/node'
+import { decodeClientMessage, encodeClientMessage } from '@symphony/protocol'
+import { serve } from '@symphony/testkit'
+import { expect, onTestFinished, test } from 'vitest'
+import { lineTo, testServer } from '../testing/harness.ts'
+import { SECRET, sign } from '../testing/tokens.ts'
+import { withWhiteboard } from './whiteboard-setup.ts'
 import { WhiteboardUser } from './whiteboard-user.ts'
 
-const openPage = withChromium()
-let server: Served
-
-beforeAll(async () => {
-  server = await serve({ command: 'dev' })
-})
-afterAll(() => server?.stop())
-
-async function join(room: string, name: string, at = server, options?: BrowserContextOptions) {
-  const user = new WhiteboardUser(await openPage(`${at.httpUrl}/?room=${encodeURIComponent(room)}`, options))
-  await user.rename(name)
-  await expect.poll(user.status).toBe('Saved')
-  return user
-}
-
-function enterWithSdk(name: string) {
-  const client = new SymphonyClient(server.url, { WebSocket })
-  onTestFinished(() => client.leave(name))
-  return client.enter(name)
-}
+const { server, openPage, join, enterWithSdk } = withWhiteboard()
 
 test('P2: two pages draw, see each other, and undo only their own shapes', async () => {
   const ada = await join('pair', 'Ada')
@@ -131,6 +113,107 @@ test('P1, P2: after kill -9 both pages reconnect, with what was saved and what w
   await expect.poll((await join('left', 'Cy', own)).kinds).toEqual(['ellipse'])
 })
 
+test('two drags of one shape, made apart, leave it where one of them put it', async () => {
+  const line = await lineTo(server())
+  const ada = await join('apart', 'Ada', { httpUrl: `http://127.0.0.1:${line.port}` })
+  const bo = await join('apart', 'Bo')
+  await ada.draw('rectangle', [200, 200], [300, 300])
+  await expect.poll(bo.kinds).toEqual(['rectangle'])
+
+  line.cut()
+  for (const user of [ada, bo]) await user.press('v')
+  await ada.drag([250, 250], [550, 250])
+  await bo.drag([250, 250], [250, 450])
+  // Each sees the other's last edit only after the move that came before it.
+  await ada.draw('ellipse', [700, 200], [800, 300])
+  await bo.draw('ellipse', [700, 400], [800, 500])
+  line.restore()
+
+  for (const user of [ada, bo]) await expect.poll(user.kinds).toEqual(['rectangle', 'ellipse', 'ellipse'])
+  const [merged] = await ada.middles()
+  expect(['550,250', '250,450']).toContain(String(merged))
+  await expect.poll(async () => (await bo.middles())[0]).toEqual(merged)
+})
+
+test('a board stored with separate x and y opens whole, and its shapes move and move back', async () => {
+  const room = enterWithSdk('older')
+  const shapes = room.newMap('shapes')
+  const size = { width: 100, height: 100 }
+  shapes.set('a', room.newNestedMap({ kind: 'rectangle', color: 'red', layer: 1, x: -250, y: -50, ...size }))
+  shapes.set('b', room.newNestedMap({ kind: 'ellipse', color: 'blue', layer: 2, x: 150, y: -50, ...size }))
+  shapes.set('c', room.newNestedMap({ kind: 'line', color: 'ink', layer: 3, x: 0, y: 100, points: [0, 0] }))
+  await room.saved()
+  const ada = await join('older', 'Ada')
+  const bo = await join('older', 'Bo')
+  const before = await ada.middles()
+  expect(before.join(' ')).toMatch(/^400,350 800,350 60[01],45[01]$/)
+
+  await ada.press('v')
+  await ada.drag([400, 350], [430, 250])
+  await expect.poll(shapes.toJSON.bind(shapes)).toMatchObject({ a: { position: { x: -220, y: -150 } } })
+  await expect.poll(bo.middles).toEqual([[430, 250], ...before.slice(1)])
+  await ada.press('ControlOrMeta+z')
+  await expect.poll(bo.middles).toEqual(before)
+  await ada.press('ControlOrMeta+Shift+z')
+  await expect.poll(bo.middles).toEqual([[430, 250], ...before.slice(1)])
+})
+
+/** Tries every kind of edit on a board with one ink rectangle at 250, 250, and then looks around. */
+async function expectViewOnly(user: WhiteboardUser) {
+  const { page } = user
+  for (const name of ['Select', 'Pen', 'Rectangle', 'Ellipse', 'red']) {
+    await expect.poll(() => page.getByRole('radio', { name, exact: true }).isDisabled()).toBe(true)
+  }
+  await user.pressEach('ControlOrMeta+z', 'r', 'Enter', 'Enter', 'v', 'n', '2', 'Delete')
+  expect(await user.hint()).toContain('Selected ink rectangle')
+  for (const name of ['Undo', 'Delete']) expect(await page.getByRole('button', { name }).isDisabled()).toBe(true)
+  const camera = await user.camera()
+  await user.draw('line', [250, 250], [350, 300])
+  await user.press('ArrowLeft')
+  await expect.poll(user.middles).toEqual([[398, 300]])
+  expect(await user.camera()).not.toBe(camera)
+  expect(await page.locator('.shape').getAttribute('transform')).toBe('translate(-400 -150)')
+  expect(await user.colors()).toEqual(['ink'])
+  expect(await user.status()).not.toBe('Not saved')
+}
+
+test('a room that closes takes no more edits, not even the one under way, and can still be looked at', async () => {
+  const own = await testServer({ command: 'dev', env: { SYMPHONY_SECRET: SECRET } })
+  const ada = await join('closing', 'Ada', own)
+  await ada.draw('rectangle', [200, 200], [300, 300])
+  await expect.poll(ada.status).toBe('Saved')
+  await ada.hold([400, 200], [500, 300])
+  await new Symphony({ url: own.httpUrl, secret: SECRET }).deleteRoom('closing')
+  await expect.poll(ada.drafts).toBe(0)
+  await ada.page.mouse.up()
+  await expectViewOnly(ada)
+})
+
+test('a reader makes no edits, and can look around', async () => {
+  const own = await testServer({ args: ['--demo'], env: { SYMPHONY_AUTH: 'on', SYMPHONY_SECRET: SECRET } })
+  async function joinWith(access: string) {
+    const page = await openPage(`${own.httpUrl}/healthz`)
+    // The demo has no login, so the token is put into its hello on the way.
+    await page.routeWebSocket(/./, (socket) => {
+      const toServer = socket.connectToServer()
+      socket.onMessage((bytes: Buffer) => {
+        const message = decodeClientMessage(bytes)
+        const token = sign({ sub: access, rooms: { room: access } })
+        toServer.send(message.type === 'hello' ? Buffer.from(encodeClientMessage({ ...message, token })) : bytes)
+      })
+    })
+    await page.goto(`${own.httpUrl}/?room=room`)
+    const user = new WhiteboardUser(page)
+    await expect.poll(user.status).toBe('Saved')
+    return user
+  }
+  const writer = await joinWith('write')
+  await writer.draw('rectangle', [200, 200], [300, 300])
+  const reader = await joinWith('read')
+  await expect.poll(reader.kinds).toEqual(['rectangle'])
+  await expectViewOnly(reader)
+})
+
 test('markup in a name stays text', async () => {
   const markup = '<img src=x onerror="document.title=1">'
   const ada = await join(markup, markup)
@@ -153,6 +236,8 @@ test('malformed shapes and presence are left out, and the page works on', async 
     { ...sound, kind: 'star' },
     { ...sound, x: Number.NaN },
     { ...sound, y: 1e300 },
+    { kind: 'rectangle', position: { x: 0 }, width: 50, height: 50 },
+    { kind: 'rectangle', position: [0, 0], width: 50, height: 50 },
     { ...sound, width: -1 },
     { ...sound, height: 5n },
     { ...sound, kind: 'line' },
@@ -188,10 +273,10 @@ test.each([
   ['a/../b', '".."'],
   ['', 'empty'],
 ])('the room name %j gets a message that says what is wrong', async (name, reason) => {
-  const page = await openPage(`${server.httpUrl}/?room=${name}`)
+  const page = await openPage(`${server().httpUrl}/?room=${name}`)
   expect(await page.getByRole('alert').textContent()).toContain(reason)
   await page.getByRole('link', { name: 'Open the default room' }).click()
-  await page.waitForURL(`${server.httpUrl}/?room=whiteboard`)
+  await page.waitForURL(`${server().httpUrl}/?room=whiteboard`)
 })
 
 test('an empty room offers a second window, which is somebody else', async () => {
@@ -204,7 +289,7 @@ test('an empty room offers a second window, which is somebody else', async () =>
 
 test('on a phone every control is in view, one finger draws and two pan', async () => {
   const viewport = { width: 360, height: 640 }
-  const ada = await join('phone', 'Ada', server, { viewport, hasTouch: true, isMobile: true })
+  const ada = await join('phone', 'Ada', server(), { viewport, hasTouch: true, isMobile: true })
   const outside = await ada.page.locator('button, input').evaluateAll((controls) =>
     controls
       .filter((control) => {
