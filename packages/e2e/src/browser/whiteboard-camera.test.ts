@@ -81,3 +81,27 @@ test.each([
   await expect.poll(ada.status).toBe('Saved')
   expect(await ada.inView()).toBe(inView)
 })
+
+test('a user who goes to the text leaves nothing on the board, and comes back to the same view', async () => {
+  await addSquares('away', [[0, 0]])
+  const ada = await visit('away')
+  const bo = await visit('away')
+  const traces = async () => [(await bo.cursors()).length, await bo.frames(), await bo.drafts()]
+  await ada.pressEach('ArrowLeft', '+', 'n')
+  const camera = await ada.camera()
+
+  async function goToTextAndBack() {
+    // A click would move the focus, which ends a drawing before the board is unmounted.
+    await ada.page.getByRole('link', { name: 'Text' }).dispatchEvent('click')
+    await ada.page.getByRole('textbox', { name: 'Text' }).waitFor()
+    await expect.poll(traces).toEqual([0, 0, 0])
+    await ada.page.getByRole('link', { name: 'Board' }).click()
+    await expect.poll(ada.camera).toBe(camera)
+  }
+  await ada.page.mouse.move(300, 300)
+  await expect.poll(traces).toEqual([1, 1, 0])
+  await goToTextAndBack()
+  await ada.hold([200, 200], [300, 300])
+  await expect.poll(traces).toEqual([1, 0, 1])
+  await goToTextAndBack()
+})
