@@ -16,7 +16,12 @@ export function serverUrl(address: string | URL): string {
   if (url.search || url.hash || url.username || url.password) {
     throw refuse('cannot have a query, a fragment or credentials')
   }
-  return `${url.protocol.replace('http', 'ws')}//${url.host}${url.pathname.replace(/\/+$/, '')}`
+  const server = `${url.protocol.replace('http', 'ws')}//${url.host}`
+  const path = url.pathname.replace(/\/+$/, '')
+  // With y-websocket's URL, the server would take the second "rooms" for a part of each room's name.
+  const prefix = path.replace(/^\/rooms\/.*|\/rooms$/, '')
+  if (prefix === path) return server + path
+  throw new SymphonyError('invalid_url', `The SDK adds "/rooms" to the server's URL. Give "${server}${prefix}".`)
 }
 
 /** The name as the server knows it, so that two spellings of one name share a room. */

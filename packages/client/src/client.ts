@@ -3,15 +3,14 @@ import * as Y from 'yjs'
 import { roomName, serverUrl } from './address.ts'
 import { SymphonyError } from './errors.ts'
 import type { JsonObject } from './json.ts'
-import { OfflineCopy } from './offline/copy.ts'
-import { Database } from './offline/database.ts'
-import { type SetAsideCopy, setAsideCopies } from './offline/set-aside.ts'
+import { withTimeout } from './offline/failure.ts'
+import type { OfflineStore } from './offline/store.ts'
 import { checkedPresence } from './presence.ts'
 import { Room } from './room.ts'
 import { RoomRefCount } from './room-refcount.ts'
-import { RoomSync } from './room-sync.ts'
+import { RoomSync, type SyncOptions } from './room-sync.ts'
+import { SetAsideCopies, type SetAsideCopy } from './set-aside.ts'
 import { chooseTransport, type TransportOptions } from './transport/choose.ts'
-import type { Transport } from './transport/transport.ts'
 
 export interface ClientOptions extends TransportOptions {
   /**
@@ -31,12 +30,15 @@ export interface EnterOptions<P = JsonObject> {
   initial?: (doc: Y.Doc) => void
 }
 
-/** A client for one server's rooms. It opens no connection until a room is entered. */
+/** A client for one server's rooms. It connects when a room is entered, or when offline copies have edits to send. */
 export class SymphonyClient {
-  readonly #transport: (room: string) => Transport
+  readonly #transport: (room: string) => Pick<SyncOptions, 'transport' | 'address'>
   readonly #options: ClientOptions
-  readonly #database: Database | undefined
-  readonly #rooms = new Map<string, RoomRefCount<unknown, unknown>>()
+  /** Loads the code for offline copies, which an app without them never downloads. */
+  readonly #store: Promise<OfflineStore> | undefined
+  readonly #setAside = new SetAsideCopies()
+  /** By name, oldest first. All but the last have closed, and wait for their `leave`. */
+  readonly #rooms = new Map<string, Set<RoomRefCount<unknown, unknown>>>()
 
   constructor(url: string | URL, options: ClientOptions = {}) {
     const server = serverUrl(url)
@@ -50,55 +52,98 @@ export class SymphonyClient {
       if (!user || typeof user !== 'string') {
         throw new SymphonyError('invalid_argument', 'Say whose copies to keep: offline: { user: "their id" }.')
       }
-      this.#database = new Database(server, user, () => this.#closeRooms())
+      const host = {
+        isOpen: (name: string) => !!this.#openRoom(name),
+        open: (name: string) => this.#sync(name, null, false),
+        loggedOut: () => this.#closeRooms(),
+      }
+      this.#store = import('./offline/store.ts').then(({ OfflineStore }) => new OfflineStore(server, user, host))
+      this.#withStore(() => {})
     }
   }
 
-  /** Joins a room and returns it at once. Each `enter` needs its own `leave`. */
+  /** Joins a room and returns it at once. Each `enter` needs its own `leave`. A room that has closed is entered afresh. */
   enter<P extends object = JsonObject, E = Json>(roomId: string, options: EnterOptions<P> = {}): Room<P, E> {
     const name = roomName(roomId)
     const presence = checkedPresence(options.presence ?? {})
-    let refCount = this.#rooms.get(name)
-    if (!refCount) {
-      const { token } = this.#options
-      const database = this.#database
-      const initial = options.initial ? initialUpdate(options.initial) : null
-      const sync = new RoomSync(
-        this.#transport(name),
-        initial,
-        typeof token === 'function' ? () => token(name) : token,
-        database && ((doc, report) => new OfflineCopy(database, name, doc, report)),
-      )
-      refCount = new RoomRefCount(name, sync, () => this.#rooms.delete(name))
-      this.#rooms.set(name, refCount)
-    }
+    const refCount = this.#openRoom(name) ?? this.#open(name, options.initial ? initialUpdate(options.initial) : null)
     refCount.enter(presence)
     return refCount.room as Room<P, E>
   }
 
   /**
    * Undoes one `enter`. After the last one, unsaved edits are still sent, for up to 30 seconds. If you pass the `room`
-   * that `enter` returned, the call has no effect on a room that was entered again after a logout.
+   * that `enter` returned, the call has no effect on a room that was entered again after that one closed.
    */
   leave<P, E>(roomId: string, room?: Room<P, E>): void {
-    const refCount = this.#rooms.get(roomName(roomId))
-    if (!(room instanceof Room) || room === refCount?.room) refCount?.leave()
+    const entered = [...(this.#rooms.get(roomName(roomId)) ?? [])].filter(({ isEntered }) => isEntered)
+    entered.find((refCount) => !(room instanceof Room) || room === refCount.room)?.leave()
   }
 
   /** Closes every room at once, also in this user's other tabs, and erases their offline copies with all unsaved edits. */
   async logout(): Promise<void> {
     this.#closeRooms()
-    await this.#database?.erase()
+    await this.#offline?.then((store) => store.erase())
   }
 
-  /** The room's offline copies that the server would not take, oldest first. */
+  /** The names of the rooms whose edits wait on this device to be sent, from any window or earlier visit. */
+  async unsavedRooms(): Promise<string[]> {
+    const stored = await this.#offline?.then((store) => store.waitingRooms())
+    const open = [...this.#rooms.keys()].filter((name) => this.#openRoom(name)?.sync.isWaiting)
+    return [...new Set([...(stored ?? []), ...open])].sort()
+  }
+
+  /** The room's copies that the server would not take or that a merge overwrote, oldest first. */
   async getSetAsideCopies(roomId: string): Promise<SetAsideCopy[]> {
     const name = roomName(roomId)
-    return this.#database ? setAsideCopies(this.#database, name) : []
+    return this.#setAside.list(
+      name,
+      this.#offline?.then((store) => store.setAsideCopies(name)),
+    )
+  }
+
+  get #offline(): Promise<OfflineStore> | undefined {
+    const store = this.#store
+    return store && withTimeout(() => store)
+  }
+
+  #openRoom(name: string): RoomRefCount<unknown, unknown> | undefined {
+    return [...(this.#rooms.get(name) ?? [])].find(({ room }) => room.status !== 'closed')
+  }
+
+  #open(name: string, initial: Uint8Array | null): RoomRefCount<unknown, unknown> {
+    const sync = this.#sync(name, initial, true)
+    const all = this.#rooms.get(name) ?? new Set()
+    const refCount = new RoomRefCount(name, sync, () => {
+      all.delete(refCount)
+      if (all.size === 0) this.#rooms.delete(name)
+      this.#withStore(({ sender }) => sender.send(name))
+    })
+    this.#rooms.set(name, all.add(refCount))
+    return refCount
+  }
+
+  #sync(name: string, initial: Uint8Array | null, isEntered: boolean): RoomSync<unknown, unknown> {
+    const { token } = this.#options
+    return new RoomSync({
+      ...this.#transport(name),
+      name,
+      initial,
+      token: typeof token === 'function' ? () => token(name) : token,
+      openCopy: this.#offline?.then((store) => (owner) => store.open(owner, isEntered)),
+      setAside: this.#setAside,
+    })
+  }
+
+  /** Each room reports a store that could not be loaded. */
+  #withStore(use: (store: OfflineStore) => unknown): void {
+    this.#store?.then(use, () => {})
   }
 
   #closeRooms(): void {
-    for (const refCount of [...this.#rooms.values()]) refCount.logout()
+    this.#withStore(({ sender }) => sender.stop())
+    for (const refCount of [...this.#rooms.values()].flatMap((all) => [...all])) refCount.logout()
+    this.#setAside.clear()
   }
 }
 

@@ -115,6 +115,6 @@ test('P7: after the last leave, unsaved edits are tried for 30 s and then report
   expect(room.status).toBe('connecting')
   vi.advanceTimersByTime(1)
   await expect(saved).rejects.toMatchObject({ code: 'room_left' })
-  expect([room.status, room.saveStatus, errors]).toEqual(['closed', 'rejected', ['room_left']])
+  expect([room.status, room.saveStatus, errors]).toEqual(['closed', 'rejected', ['connection_failed', 'room_left']])
   expect(vi.getTimerCount()).toBe(0)
 })

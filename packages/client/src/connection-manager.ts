@@ -8,14 +8,18 @@ import {
 } from '@symphony/protocol'
 import { Signal } from './emitter.ts'
 import { SymphonyError, type SymphonyErrorCode } from './errors.ts'
+import { onResume } from './page.ts'
 import type { Session } from './session.ts'
 import type { TokenManager } from './token-manager.ts'
 import type { Connection, Transport } from './transport/transport.ts'
 
-export type Status = 'connecting' | 'connected' | 'reconnecting' | 'closed'
+export type Status = 'connecting' | 'connected' | 'reconnecting' | 'disconnected' | 'closed'
 
 /** The wait before asking for a new token, since a revocation also refuses those issued in the same second. */
 const AFTER_REVOCATION_MS = 1_000
+
+/** By then, both transports have been tried. */
+const UNREACHABLE_AFTER_FAILURES = 2
 
 const FINAL_CLOSES: Record<number, [SymphonyErrorCode, string]> = {
   [CloseCode.malformed]: ['malformed', 'The server could not read a message'],
@@ -34,6 +38,8 @@ export interface ConnectionManagerOptions {
   createSession(connection: Connection): Session
   /** Called when no retry can help: the server closed the room for good, or the platform refuses its URL. */
   refused(error: SymphonyError): void
+  /** Called once in an outage, with the server's reason if it gave one. */
+  unreachable(reason: string): void
 }
 
 type State =
@@ -42,20 +48,11 @@ type State =
   | { name: 'opening'; connection: Connection }
   | { name: 'syncing'; connection: Connection; session: Session }
   | { name: 'live'; connection: Connection; session: Session; since: number }
+  | { name: 'paused' }
   | { name: 'closed' }
 
-/** Calls `resume` when the network comes back or the tab is shown. Returns a function that stops listening. */
-function onResume(resume: (networkChanged: boolean) => void): () => void {
-  const listener = ({ type }: Event) => {
-    if (type === 'online' || !document.hidden) resume(type === 'online')
-  }
-  const each = (method: 'addEventListener' | 'removeEventListener') => {
-    globalThis[method]?.('online', listener)
-    globalThis.document?.[method]('visibilitychange', listener)
-  }
-  each('addEventListener')
-  return () => each('removeEventListener')
-}
+/** Who wants the room not to connect: the app, or a page that is in the back/forward cache. */
+type Pauser = 'app' | 'page'
 
 /**
  * Keeps a room connected. It is a state machine that goes from waiting through opening and syncing to live, and back to
@@ -74,6 +71,9 @@ export class ConnectionManager {
   #failures = 0
   /** Whether the server has refused a token since the last sync. */
   #tokenWasRefused = false
+  #hasSynced = false
+  readonly #pausers = new Set<Pauser>()
+  /** Set once the room is ready to connect. */
   #stopResumeListener: (() => void) | undefined
 
   constructor(options: ConnectionManagerOptions) {
@@ -92,11 +92,12 @@ export class ConnectionManager {
     this.#state = { ...this.#state, name: 'live', since: Date.now() }
     this.#failures = 0
     this.#tokenWasRefused = false
+    this.#hasSynced = true
     this.status.set('connected')
   }
 
   /** Drops the current connection and opens another after a delay, which depends on the close code. */
-  retry(code?: number, afterMs = 0): void {
+  retry(code?: number, afterMs = 0, reason = ''): void {
     const state = this.#state
     if (!('connection' in state)) return
     if (state.name !== 'live') this.#failures++
@@ -109,17 +110,42 @@ export class ConnectionManager {
     if ('session' in state) state.session.end()
     // Ending the session runs the app's listeners, which may have left the room.
     if (state.name === 'live' && this.#state.name === 'waiting') this.status.set('reconnecting')
+    if (this.#failures === UNREACHABLE_AFTER_FAILURES) this.#options.unreachable(reason)
+  }
+
+  /** Closes the connection, and opens none until each who paused has called `unpause`. */
+  pause(by: Pauser): void {
+    if (this.#state.name === 'closed') return
+    this.#pausers.add(by)
+    this.#stop('paused')
+    this.#showStatus()
+  }
+
+  unpause(by: Pauser): void {
+    if (this.#state.name !== 'paused' || !this.#pausers.delete(by)) return
+    if (this.#pausers.size === 0) this.#state = { name: 'waiting' }
+    this.#showStatus()
+    if (this.#stopResumeListener) this.#open()
   }
 
   close(): void {
+    this.#stopResumeListener?.()
+    this.#stop('closed')
+    this.status.set('closed')
+  }
+
+  #stop(name: 'paused' | 'closed'): void {
     const state = this.#state
     clearTimeout(this.#timer)
     this.#options.tokens.cancel()
-    this.#stopResumeListener?.()
-    this.#state = { name: 'closed' }
+    this.#state = { name }
     if ('connection' in state) state.connection.close()
     if ('session' in state) state.session.end()
-    this.status.set('closed')
+  }
+
+  #showStatus(): void {
+    if (this.#state.name === 'closed') return
+    this.status.set(this.#pausers.has('app') ? 'disconnected' : this.#hasSynced ? 'reconnecting' : 'connecting')
   }
 
   #enter(state: State, timeoutMs: number, timedOut: () => void): void {
@@ -184,9 +210,11 @@ export class ConnectionManager {
     const final = FINAL_CLOSES[code]
     if (this.#discardToken(code)) this.retry(code, code === CloseCode.forbidden ? AFTER_REVOCATION_MS : 0)
     else if (reason === RESET_REASON) this.#options.refused(new SymphonyError('room_reset', 'The room was compacted.'))
-    else if (final)
-      this.#options.refused(new SymphonyError(final[0], reason ? `${final[1]}: ${reason}` : `${final[1]}.`))
-    else this.retry(code)
+    else if (final) {
+      const [errorCode, summary] = final
+      const addsDetail = reason && reason !== summary.toLowerCase()
+      this.#options.refused(new SymphonyError(errorCode, addsDetail ? `${summary}: ${reason}` : `${summary}.`))
+    } else this.retry(code, 0, reason)
   }
 
   /** Discards a bad token, and says whether to try a new one: always if it expired, and once if it was refused. */

@@ -17,6 +17,8 @@ export type SymphonyErrorCode =
   | 'token_failed'
   | 'bad_server_message'
   | 'offline_failed'
+  | 'connection_failed'
+  | 'overwritten'
   // The room closed for good.
   | 'malformed'
   | 'no_token'
@@ -26,6 +28,7 @@ export type SymphonyErrorCode =
   | 'room_deleted'
   | 'room_reset'
   | 'over_limit'
+  | 'edit_rejected'
   | 'logged_out'
 
 /** Every error of the SDK. Branch on `code`; the message is for people and may change. */
@@ -38,3 +41,15 @@ export class SymphonyError extends Error {
     this.code = code
   }
 }
+
+/**
+ * The errors that set the offline copy aside, since the server would refuse it again. After any other error, a later
+ * token may still get it accepted.
+ */
+export const SET_ASIDE_CODES: readonly string[] = [
+  'room_deleted',
+  'room_reset',
+  'over_limit',
+  'malformed',
+  'edit_rejected',
+]

@@ -23,6 +23,21 @@ test.each([undefined, '', 'localhost:4400', '/rooms', 'ftp://localhost', 'ws://l
   (url) => expect(codeOf(() => new SymphonyClient(url))).toBe('invalid_url'),
 )
 
+test.each([
+  ['ws://localhost/rooms', 'ws://localhost'],
+  ['https://localhost/sync/rooms/', 'wss://localhost/sync'],
+  ['ws://localhost/rooms/acme', 'ws://localhost'],
+])("y-websocket's URL %s is refused, and the right one is named", (url, right) => {
+  expect(() => new SymphonyClient(url)).toThrow(
+    expect.objectContaining({ code: 'invalid_url', message: expect.stringContaining(`"${right}"`) }),
+  )
+})
+
+test('a BigInt as an item of a list, which Yjs would refuse halfway, changes nothing', async () => {
+  const list = (await fakeRoom()).room.newList('l')
+  expect([codeOf(() => list.push(new Uint8Array(1), 5n)), list.length]).toEqual(['unshareable_value', 0])
+})
+
 test('an HTTP URL and a path prefix are taken', () => {
   expect(serverUrl('https://localhost/sync/')).toBe('wss://localhost/sync')
   expect(serverUrl(new URL('http://localhost:4400'))).toBe('ws://localhost:4400')

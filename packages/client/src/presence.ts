@@ -45,14 +45,13 @@ export class Presence<P> {
   constructor(doc: Y.Doc, host: PresenceHost) {
     this.#host = host
     this.awareness = new Awareness(doc)
-    const clientId = this.awareness.clientID
-    this.self = new Signal({ clientId, ...ANONYMOUS, presence: {} as P })
+    this.self = new Signal({ clientId: doc.clientID, ...ANONYMOUS, presence: {} as P })
     isolateListeners(this.awareness)
     this.awareness.on('change', (changes: Changes) => this.#refresh(changes))
     // This also fires when the server removes this client because an earlier connection closed. Awareness then raises
     // the clock, and sending the state restores it.
     this.awareness.on('update', ({ added, updated, removed }: Changes) => {
-      if (![added, updated, removed].some((ids) => ids.includes(clientId))) return
+      if (![added, updated, removed].some((ids) => ids.includes(this.awareness.clientID))) return
       this.#renewedAt = Date.now()
       host.changed()
     })
@@ -73,6 +72,17 @@ export class Presence<P> {
     // The limit covers the whole state, with the fields of editor bindings.
     encodeJson('presence', state, this.#host.maxBytes())
     if (!equalityDeep(state, before)) this.awareness.setLocalState(state)
+  }
+
+  /** Takes the document's id, which Yjs changes when it finds that another client has the same. */
+  changeId(clientId: number): void {
+    const { awareness } = this
+    const state = awareness.getLocalState()
+    awareness.setLocalState(null)
+    awareness.meta.delete(awareness.clientID)
+    awareness.clientID = clientId
+    awareness.setLocalState(state)
+    this.#setSelf({ clientId })
   }
 
   identify({ user, info, access }: Identity): void {

@@ -11,7 +11,7 @@ const SEND_AFTER_LEAVE_MS = 30_000
 /** Counts a room's enters and leaves. After the last leave, it closes the room once its edits have been saved. */
 export class RoomRefCount<P, E> {
   readonly room: Room<P, E>
-  readonly #sync: RoomSync<P, E>
+  readonly sync: RoomSync<P, E>
   readonly #subscriptions = new Subscriptions()
   readonly #onClose: () => void
   #count = 0
@@ -20,8 +20,12 @@ export class RoomRefCount<P, E> {
 
   constructor(name: string, sync: RoomSync<P, E>, onClose: () => void) {
     this.room = new Room(name, sync, this.#subscriptions)
-    this.#sync = sync
+    this.sync = sync
     this.#onClose = onClose
+  }
+
+  get isEntered(): boolean {
+    return this.#count > 0
   }
 
   enter(presence: JsonObject): void {
@@ -29,27 +33,29 @@ export class RoomRefCount<P, E> {
     // Entering again before the close keeps the unsaved edits, but not the earlier subscriptions or presence.
     this.#cancelDelayedClose?.()
     this.#subscriptions.clear()
-    markEntered(this.#sync.doc)
-    this.#sync.presence.join(presence)
+    markEntered(this.sync.doc)
+    this.sync.presence.join(presence)
   }
 
   leave(): void {
     if (this.#count === 0 || --this.#count > 0) return
-    const { doc, saveStatus, presence } = this.#sync
+    const { doc, saveStatus, presence, connectionManager } = this.sync
     markLeft(doc)
     presence.leave()
 
     const closeIfSettled = () => {
-      if (saveStatus.value === 'saved' || saveStatus.value === 'rejected') this.#close()
+      const isSettled = saveStatus.value === 'saved' || saveStatus.value === 'rejected'
+      if (isSettled || this.room.status === 'closed') this.#close()
+      else connectionManager.unpause('app')
     }
     const timer = setTimeout(() => this.#close(), SEND_AFTER_LEAVE_MS)
     // The close waits for a microtask, so that the app's listeners get the new status before they are removed.
     const closeSoon = () => queueMicrotask(() => this.#cancelDelayedClose && closeIfSettled())
-    const stopWatching = saveStatus.on(closeSoon)
+    const stops = [saveStatus.on(closeSoon), connectionManager.status.on(closeSoon)]
     this.#cancelDelayedClose = () => {
       this.#cancelDelayedClose = null
       clearTimeout(timer)
-      stopWatching()
+      for (const stop of stops) stop()
     }
     // Inside a listener or a bundle, the current edit is not yet counted as unsaved.
     if (inTransaction(doc)) closeSoon()
@@ -59,17 +65,17 @@ export class RoomRefCount<P, E> {
   /** Closes the room at once, whatever the count is and whatever is unsaved. */
   logout(): void {
     this.#count = 0
-    markLeft(this.#sync.doc)
-    this.#sync.copy?.stop()
+    markLeft(this.sync.doc)
+    this.sync.copy?.stop()
     this.#close(new SymphonyError('logged_out', 'The user logged out.'))
   }
 
   #close(error?: SymphonyError): void {
     this.#cancelDelayedClose?.()
-    this.#onClose()
-    const unsaved = this.#sync.saves.hasUnsaved ? ' before its edits were saved' : ''
-    this.#sync.close(error ?? new SymphonyError('room_left', `The room was left${unsaved}.`))
+    const unsaved = this.sync.saves.hasUnsaved ? ' before its edits were saved' : ''
+    this.sync.close(error ?? new SymphonyError('room_left', `The room was left${unsaved}.`))
     this.#subscriptions.clear()
-    this.#sync.doc.destroy()
+    this.sync.doc.destroy()
+    this.#onClose()
   }
 }

@@ -3,13 +3,16 @@ import * as Y from 'yjs'
 import { applyRemote, FROM_COPY, FROM_SERVER } from './apply-remote.ts'
 import { ConnectionManager, type Status } from './connection-manager.ts'
 import { Emitter, isolateListeners, type Listener, Signal } from './emitter.ts'
-import { SymphonyError } from './errors.ts'
+import { SET_ASIDE_CODES, SymphonyError, type SymphonyErrorCode } from './errors.ts'
 import { encodeJson, type JsonObject, plainOnly } from './json.ts'
-import type { OfflineCopy } from './offline/copy.ts'
-import { offlineFailed } from './offline/database.ts'
+import type { Binding, OfflineCopy } from './offline/copy.ts'
+import type { CopyOwner } from './offline/windows.ts'
+import { OverwriteWatch } from './overwrites.ts'
+import { onPageCache } from './page.ts'
 import { Presence, type User } from './presence.ts'
 import { type SaveStatus, SaveTracker } from './save-tracker.ts'
 import { EMPTY_UPDATE, Session, type SessionHost } from './session.ts'
+import { type SetAsideCopies, stateOf } from './set-aside.ts'
 import { followsRemoteChange } from './shared/yjs-internals.ts'
 import { TokenManager, type TokenSource } from './token-manager.ts'
 import type { Transport } from './transport/transport.ts'
@@ -31,7 +34,17 @@ export interface RoomTopics<P = JsonObject, E = Json> {
   error: SymphonyError
 }
 
-type OpenCopy = (doc: Y.Doc, report: (error: SymphonyError) => void) => OfflineCopy
+export interface SyncOptions {
+  name: string
+  transport: Transport
+  /** The room's URL and the ways of reaching it, for people to read. */
+  address: string
+  setAside: SetAsideCopies
+  initial?: Uint8Array | null
+  token?: TokenSource
+  /** Rejects with `offline_failed`. */
+  openCopy?: Promise<(owner: CopyOwner) => OfflineCopy>
+}
 
 type Sources<Topics> = { [Topic in keyof Topics]: { on(listener: Listener<Topics[Topic]>): () => void } }
 
@@ -41,12 +54,6 @@ const NO_LIMITS: Welcome['limits'] = {
   messageBytes: Number.POSITIVE_INFINITY,
   eventsPerSecond: Number.POSITIVE_INFINITY,
 }
-
-/**
- * The errors that set the offline copy aside, since the server would refuse it again. After any other error, a later
- * token may still get it accepted.
- */
-const SET_ASIDE_CODES = ['room_deleted', 'room_reset', 'over_limit', 'malformed']
 
 /** Warns once if a second copy of Yjs edits the document, since the two do not recognize each other's types. */
 function warnOnSecondYjs(doc: Y.Doc): void {
@@ -59,14 +66,17 @@ function warnOnSecondYjs(doc: Y.Doc): void {
 }
 
 /** Keeps a room's document and presence in sync with the server and the offline copy, across reconnections. */
-export class RoomSync<P, E> implements SessionHost {
+export class RoomSync<P, E> implements SessionHost, CopyOwner {
+  readonly name: string
   readonly doc: Y.Doc = new Y.Doc()
   readonly saves: SaveTracker = new SaveTracker()
   readonly saveStatus: Signal<SaveStatus> = new Signal<SaveStatus>('saved')
   readonly presence: Presence<P>
   readonly connectionManager: ConnectionManager
   readonly topics: Sources<RoomTopics<P, E>>
-  /** The offline copy. It is unset without the offline option, and if the copy could not be read. */
+  /** `user` owns the edits: the first one that a server named, in this visit or in the offline copy. */
+  readonly binding: Binding = { generation: null }
+  /** Unset without the offline option, and until its code has loaded. */
   copy: OfflineCopy | undefined
   limits: Welcome['limits'] = NO_LIMITS
   sendBarrier: Promise<void> | null = null
@@ -76,18 +86,25 @@ export class RoomSync<P, E> implements SessionHost {
   /** Fires at each change of state that `loaded`, `synced` or `saved` may be waiting for. */
   readonly #progress = new Emitter<void>()
   readonly #tokens: TokenManager
-  readonly #openCopy: () => OfflineCopy | undefined
+  readonly #options: SyncOptions
+  readonly #overwrites: OverwriteWatch
+  readonly #closer = new AbortController()
   #session: Session | null = null
   #initial: Uint8Array | null
-  #generation: number | null = null
-  /** The user who owns the edits: the first one that a server named, in this visit or in the offline copy. */
-  #user: string | null = null
   #loaded = false
   /** Set while the offline copy is being read. Until then, it is unknown whether there are unsaved edits. */
   #loading: Promise<void> | undefined
   #closedBy: SymphonyError | null = null
+  /** Whether edits have been reported as rejected. The document can never forget them, so it is never sent again. */
+  #hasRejected = false
+  #isKeptInMemory = false
+  /** How many edits the offline copy has, if it was stopped so that it stays as its owner left it. */
+  #editsInCopy = 0
 
-  constructor(transport: Transport, initial: Uint8Array | null, token?: TokenSource, openCopy?: OpenCopy) {
+  constructor(options: SyncOptions) {
+    const { name, transport, initial = null, token, openCopy } = options
+    this.name = name
+    this.#options = options
     this.#initial = initial
     isolateListeners(this.doc)
     const report = (error: SymphonyError) => this.#errors.emit(error)
@@ -98,9 +115,8 @@ export class RoomSync<P, E> implements SessionHost {
       changed: () => this.#session?.sendPresence(),
       report,
     })
-    this.#openCopy = () => openCopy?.(this.doc, report)
-    this.copy = this.#openCopy()
-    this.#loading = this.copy && this.#load(this.copy)
+    this.#overwrites = new OverwriteWatch(this.doc, (state) => this.#overwritten(state))
+    this.#loading = openCopy && this.#load(openCopy)
     this.connectionManager = new ConnectionManager({
       transport,
       ready: this.#loading,
@@ -110,7 +126,12 @@ export class RoomSync<P, E> implements SessionHost {
         return this.#session
       },
       refused,
+      unreachable: (reason) => this.#unreachable(reason),
     })
+    this.closing.onabort = onPageCache(
+      () => this.connectionManager.pause('page'),
+      () => Promise.resolve(this.copy?.refresh()).then(() => this.connectionManager.unpause('page')),
+    )
     this.topics = {
       others: this.presence.others,
       self: this.presence.self,
@@ -121,28 +142,60 @@ export class RoomSync<P, E> implements SessionHost {
     }
     this.connectionManager.status.on(() => this.#refresh())
     this.doc.on('update', (update, origin, _doc, transaction) => {
-      if (origin === FROM_COPY) return
+      if (origin === FROM_COPY) {
+        if (this.saves.hasUnsaved) this.#send(update, transaction.beforeState)
+        return
+      }
       if (origin !== FROM_SERVER) this.#onLocalEdit(update, transaction)
       this.copy?.write(this.saves.hasUnsaved, update)
     })
+    this.doc.on('afterAllTransactions', () => this.#followClientId())
     warnOnSecondYjs(this.doc)
     this.#refresh()
+  }
+
+  get closing(): AbortSignal {
+    return this.#closer.signal
   }
 
   get canWrite(): boolean {
     return this.presence.self.value.access === 'write'
   }
 
+  /** Whether edits are neither saved nor given up. */
+  get isWaiting(): boolean {
+    return this.saves.hasUnsaved && !this.#hasRejected
+  }
+
   hello(): Hello {
     const { clientId } = this.presence.self.value
     const token = this.#tokens.current
-    return { type: 'hello', token, clientId, generation: this.#generation, initial: this.#initial }
+    return { type: 'hello', token, clientId, generation: this.binding.generation, initial: this.#initial }
+  }
+
+  compare(stateVector: Uint8Array): void {
+    if (this.isConnected) return
+    const lacking = this.#overwrites.begin(stateVector)
+    // The server has lost edits that it had saved, so they are unsaved again.
+    if (!this.saves.hasUnsaved && lacking.some((writer) => this.canWrite || writer === this.doc.clientID)) {
+      this.saves.edits++
+      this.copy?.write(true, EMPTY_UPDATE)
+      this.#refresh()
+    }
+  }
+
+  merge(update: Uint8Array): void {
+    this.#overwrites.merge(update)
   }
 
   onMessage(message: ServerMessage): void {
     switch (message.type) {
       case 'welcome':
-        if (this.#closeIfOtherUser(this.#user, message.user)) return
+        if (this.#closeIfOtherUser(this.binding.user, message.user)) return
+        if (this.#hasRejected && message.access === 'write') {
+          this.close(new SymphonyError('edit_rejected', 'Edits that were made without write access are set aside.'))
+          return
+        }
         this.#bind(message)
         this.#initial = null
         this.limits = message.limits
@@ -154,6 +207,7 @@ export class RoomSync<P, E> implements SessionHost {
         // An empty room is stored too, so that the next visit can show it without a connection.
         if (!this.#loaded) this.copy?.write(this.saves.hasUnsaved, EMPTY_UPDATE)
         this.#loaded = true
+        this.#overwrites.end()
         this.connectionManager.synced()
         break
       case 'saved':
@@ -174,9 +228,25 @@ export class RoomSync<P, E> implements SessionHost {
     this.#errors.emit(error)
   }
 
+  /** Unsaved edits of earlier visits and of other windows become this one's to send. */
+  applyCopy(updates: Uint8Array[], unsaved: boolean): void {
+    this.#loading = undefined
+    if (unsaved) this.saves.edits++
+    applyRemote(this.doc, updates, FROM_COPY)
+    this.#loaded ||= updates.length > 0
+    // The server may have relayed the edits already, and only its answer tells that they are stored.
+    if (unsaved) this.#send(EMPTY_UPDATE, Y.decodeStateVector(Y.encodeStateVector(this.doc)))
+    this.#refresh()
+  }
+
+  copyFailed(error: SymphonyError): void {
+    this.#refresh()
+    this.#errors.emit(error)
+  }
+
   broadcast(event: E): boolean {
     const json = encodeJson('event', event, this.limits.presenceBytes, plainOnly)
-    return this.connectionManager.status.value === 'connected' && this.#session?.sendEvent(json) === true
+    return this.isConnected && this.#session?.sendEvent(json) === true
   }
 
   loaded(): Promise<void> {
@@ -184,7 +254,7 @@ export class RoomSync<P, E> implements SessionHost {
   }
 
   synced(): Promise<void> {
-    return this.#waitFor(() => this.#closedBy ?? this.connectionManager.status.value === 'connected')
+    return this.#waitFor(() => this.#closedBy ?? this.isConnected)
   }
 
   async saved(): Promise<void> {
@@ -200,35 +270,38 @@ export class RoomSync<P, E> implements SessionHost {
   close(error: SymphonyError): void {
     if (this.#closedBy) return
     this.#closedBy = error
-    if (SET_ASIDE_CODES.includes(error.code) && (this.#loaded || this.saves.edits || this.#generation !== null)) {
+    if (
+      SET_ASIDE_CODES.includes(error.code) &&
+      (this.#loaded || this.saves.edits || this.binding.generation !== null)
+    ) {
       this.copy?.setAside(error.code)
     }
+    this.#closer.abort()
     this.connectionManager.close()
     // Its timer would keep a Node process alive.
     this.presence.awareness.destroy()
     if (error.code !== 'room_left' || this.saves.hasUnsaved) this.#errors.emit(error)
   }
 
-  async #load(copy: OfflineCopy): Promise<void> {
-    const stored = await copy.load()
-    this.#loading = undefined
-    if (!stored || this.#closedBy) {
-      copy.stop()
-      this.copy = undefined
-    } else {
-      this.#generation = stored.generation
-      this.#user = stored.user ?? null
-      if (stored.unsaved) this.saves.edits++
-      try {
-        applyRemote(this.doc, stored.updates, FROM_COPY)
-        this.#loaded = stored.updates.length > 0
-      } catch (cause) {
-        // The copy is damaged and may be partly applied. Later edits could never be merged, so the room closes.
-        copy.stop()
-        copy.setAside('offline_failed')
-        this.close(offlineFailed(cause))
-      }
+  get isConnected(): boolean {
+    return this.connectionManager.status.value === 'connected'
+  }
+
+  get #workingCopy(): OfflineCopy | undefined {
+    return this.copy?.isStopped ? undefined : this.copy
+  }
+
+  async #load(openCopy: NonNullable<SyncOptions['openCopy']>): Promise<void> {
+    try {
+      const open = await openCopy
+      if (!this.#closedBy) this.copy = open(this)
+      const loaded = this.copy?.load()
+      if (this.saves.edits > 0) this.copy?.write(true, Y.encodeStateAsUpdate(this.doc))
+      await loaded
+    } catch (error) {
+      this.#errors.emit(error as SymphonyError)
     }
+    this.#loading = undefined
     this.#refresh()
   }
 
@@ -236,26 +309,60 @@ export class RoomSync<P, E> implements SessionHost {
    * Binds the offline copy to the room's generation and the user. No edit is sent until that is stored, or after a
    * crash the copy could be sent to a later generation or as another user.
    */
-  #bind({ generation, user, access }: Welcome): void {
-    // A reader whose copy was set aside has become a writer, and needs a new copy that a later visit will send.
-    const fresh = access === 'write' && !!this.copy?.isSetAside
-    if (fresh) this.copy = this.#openCopy()
-    if (fresh || this.#generation === null || (user && !this.#user)) {
+  #bind({ generation, user }: Welcome): void {
+    if (this.binding.generation === null || (user && !this.binding.user)) {
       this.sendBarrier =
-        this.copy?.bind(generation, user, fresh).then((bound) => {
+        this.copy?.bind({ generation, user }).then((bound) => {
           this.sendBarrier = null
           if (!bound || this.#closeIfOtherUser(bound.user, user)) return
           if (bound.generation !== generation) this.close(new SymphonyError('room_deleted', 'The room was deleted.'))
         }) ?? null
     }
-    if (fresh) this.copy?.write(this.saves.hasUnsaved, Y.encodeStateAsUpdate(this.doc))
-    this.#generation = generation
-    this.#user ??= user
+    this.binding.generation = generation
+    this.binding.user ??= user
+  }
+
+  async #overwritten(state: Uint8Array): Promise<void> {
+    if (!(await this.#workingCopy?.setAsideState('overwritten', state))) {
+      this.#keepInMemory('overwritten', Math.random(), () => state)
+    }
+    const message = "Someone else's edits have overwritten some that were made offline. The earlier copy is set aside."
+    this.#errors.emit(new SymphonyError('overwritten', message))
+  }
+
+  #keepInMemory(reason: SymphonyErrorCode, id: number, state: () => Uint8Array): void {
+    const { setAside, name } = this.#options
+    const hasUnsaved = reason === 'overwritten' || this.saves.hasUnsaved
+    setAside.keep(name, { id, reason, at: Date.now(), hasUnsaved, updates: () => [state()] })
+  }
+
+  /** Edits can follow until the room is left, and only then do bytes take the document's place. */
+  #setAside(reason: SymphonyErrorCode): void {
+    this.#hasRejected = true
+    this.#workingCopy?.setAside(reason)
+    if (this.#workingCopy || this.#isKeptInMemory) return
+    this.#isKeptInMemory = true
+    this.#keepInMemory(reason, this.copy?.id ?? Math.random(), stateOf(this.doc))
+  }
+
+  /** An address that has worked before is not the cause, and the status tells of the outage. */
+  #unreachable(reason: string): void {
+    if (this.binding.generation !== null || this.#closedBy) return
+    const message = `Cannot connect to ${this.#options.address}${reason && `: ${reason}`}. Trying again.`
+    this.#errors.emit(new SymphonyError('connection_failed', message))
+  }
+
+  /** The server knows a connection by the id in its hello, so a new id needs a new connection. */
+  #followClientId(): void {
+    if (this.doc.clientID === this.presence.awareness.clientID || this.#closedBy) return
+    this.connectionManager.retry()
+    this.presence.changeId(this.doc.clientID)
   }
 
   /** Closes the room rather than send one user's edits as another's. The copy is kept for its owner. */
   #closeIfOtherUser(owner: string | null | undefined, user: string | null): boolean {
     if (!owner || !user || owner === user) return false
+    if (this.#workingCopy) this.#editsInCopy = this.saves.edits
     this.copy?.stop()
     this.close(new SymphonyError('forbidden', 'The token is for another user.'))
     return true
@@ -265,8 +372,12 @@ export class RoomSync<P, E> implements SessionHost {
     // Yjs tidies rich text after a remote change. That is not a reader trying to write.
     if (!this.canWrite && followsRemoteChange(transaction)) return
     this.saves.edits++
-    if (this.canWrite) this.#session?.sendUpdate(update, transaction.beforeState)
+    this.#send(update, transaction.beforeState)
     this.#refresh()
+  }
+
+  #send(update: Uint8Array, stateBefore: Map<number, number>): void {
+    if (this.canWrite) this.#session?.sendUpdate(update, stateBefore)
   }
 
   /** The reason why edits cannot be saved, or null if they can. */
@@ -275,14 +386,24 @@ export class RoomSync<P, E> implements SessionHost {
     return new SymphonyError('read_only', 'The room is read-only for this user, so edits stay on this device.')
   }
 
+  /** Why some edits will never be stored, or null if all are or may yet be. */
+  #rejection(): SymphonyError | null {
+    const error = this.#saveError()
+    if (error?.code === 'room_deleted' && this.saves.edits > 0) return error
+    // After a close for any other reason, the offline copy keeps them for a later connection.
+    const mayLand = this.#closedBy && !this.#hasRejected && !SET_ASIDE_CODES.includes(this.#closedBy.code)
+    const isKept = mayLand && (this.#workingCopy || this.saves.edits === this.#editsInCopy)
+    return this.saves.hasUnsaved && !isKept ? error : null
+  }
+
   #refresh(): void {
-    const saveError = this.saves.hasUnsaved ? this.#saveError() : null
-    const newlyRejected = saveError?.code === 'read_only' && this.saveStatus.value !== 'rejected'
-    if (newlyRejected) this.copy?.setAside('read_only')
-    if (!this.saves.hasUnsaved) this.saveStatus.set(this.#loading ? 'saving' : 'saved')
-    else if (saveError) this.saveStatus.set('rejected')
-    else this.saveStatus.set(this.connectionManager.status.value === 'connected' ? 'saving' : 'offline')
-    if (newlyRejected) this.#errors.emit(saveError)
+    const rejection = this.#rejection()
+    const isNewlyReadOnly = rejection?.code === 'read_only' && !this.#hasRejected
+    if (rejection && rejection.code !== 'logged_out') this.#setAside(rejection.code)
+    if (rejection) this.saveStatus.set('rejected')
+    else if (this.saves.hasUnsaved) this.saveStatus.set(this.isConnected ? 'saving' : 'offline')
+    else this.saveStatus.set(this.#loading ? 'saving' : 'saved')
+    if (isNewlyReadOnly) this.#errors.emit(rejection)
     this.#progress.emit()
   }
 

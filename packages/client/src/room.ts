@@ -4,12 +4,19 @@ import * as Y from 'yjs'
 import type { Status } from './connection-manager.ts'
 import type { Listener } from './emitter.ts'
 import { SymphonyError } from './errors.ts'
+import { History, type HistoryState } from './history/history.ts'
 import type { JsonObject } from './json.ts'
 import type { User } from './presence.ts'
 import type { RoomSync, RoomTopics } from './room-sync.ts'
 import type { SaveStatus } from './save-tracker.ts'
-import { fromYjs, type SharedList, type SharedMap, type SharedRecord } from './shared/collections.ts'
-import { History, type HistoryState } from './shared/history.ts'
+import {
+  fromYjs,
+  ORDERED_KEY,
+  type SharedList,
+  type SharedMap,
+  type SharedOrderedMap,
+  type SharedRecord,
+} from './shared/collections.ts'
 import { root } from './shared/root.ts'
 import { type Change, SharedType } from './shared/shared-type.ts'
 import type { SharedText } from './shared/text.ts'
@@ -51,6 +58,18 @@ export class Room<P = JsonObject, E = Json> {
     return this.#sync.saveStatus.value
   }
 
+  /** Closes the connection until `connect()`, or the last `leave`. Edits are kept meanwhile, as in an outage. */
+  disconnect(): void {
+    assertNotLeft(this.doc)
+    this.#sync.connectionManager.pause('app')
+  }
+
+  /** Ends a `disconnect()`. A room that has closed stays closed. */
+  connect(): void {
+    assertNotLeft(this.doc)
+    this.#sync.connectionManager.unpause('app')
+  }
+
   /** Resolves once there is something to show. */
   loaded(): Promise<void> {
     return this.#sync.loaded()
@@ -68,17 +87,22 @@ export class Room<P = JsonObject, E = Json> {
 
   /** The room's map of this name: the same one for everybody, and the same object at each call. */
   newMap<V = unknown>(name: string): SharedMap<V> {
-    return fromYjs(root(this.doc, name, 'map'))
+    return root(this.doc, name, 'map')
+  }
+
+  /** The room's ordered map of this name. */
+  newOrderedMap<V = unknown>(name: string): SharedOrderedMap<V> {
+    return root(this.doc, name, 'ordered map')
   }
 
   /** The room's list of this name. */
   newList<V = unknown>(name: string): SharedList<V> {
-    return fromYjs(root(this.doc, name, 'list'))
+    return root(this.doc, name, 'list')
   }
 
   /** The room's text of this name. */
   newText(name: string): SharedText {
-    return fromYjs(root(this.doc, name, 'text'))
+    return root(this.doc, name, 'text')
   }
 
   /** A map to put into a map or a list, where it merges key by key. */
@@ -92,6 +116,14 @@ export class Room<P = JsonObject, E = Json> {
   /** A nested map with a type for each field. */
   newNestedRecord<Fields extends object>(fields: Fields): SharedRecord<Fields> {
     return this.newNestedMap(fields as Record<string, unknown>) as unknown as SharedRecord<Fields>
+  }
+
+  /** An ordered map to put into a map or a list. */
+  newNestedOrderedMap<V = unknown>(entries: Iterable<readonly [string, V]> = []): SharedOrderedMap<V> {
+    assertNotLeft(this.doc)
+    const map = fromYjs<SharedOrderedMap<V>>(new Y.Map([[ORDERED_KEY, true]]))
+    for (const [key, value] of entries) map.set(key, value)
+    return map
   }
 
   /** A list to put into a map or a list, where it merges item by item. */

@@ -7,7 +7,6 @@ import {
   type Welcome,
 } from '@symphony/protocol'
 import * as Y from 'yjs'
-import { applyRemote, FROM_SERVER } from './apply-remote.ts'
 import { SymphonyError } from './errors.ts'
 import type { Presence } from './presence.ts'
 import type { SaveTracker } from './save-tracker.ts'
@@ -30,6 +29,9 @@ export interface SessionHost {
   /** While this is set, no edit may be sent until it resolves. */
   readonly sendBarrier: Promise<void> | null
   hello(): Hello
+  /** Called with the server's state vector, before it is answered. */
+  compare(stateVector: Uint8Array): void
+  merge(update: Uint8Array): void
   /** Called for each message, after the session has handled it. */
   onMessage(message: ServerMessage): void
   /** Called for an unreadable message. The connection must be replaced, since an update may have been missed. */
@@ -109,19 +111,20 @@ export class Session {
   }
 
   #handle(message: ServerMessage): void {
-    const { doc, saves, presence, sendBarrier } = this.#host
+    const { saves, presence, sendBarrier } = this.#host
     switch (message.type) {
       case 'welcome':
         this.#welcomed = true
         this.#queueFlush()
         break
       case 'step1':
+        this.#host.compare(message.stateVector)
         if (sendBarrier) sendBarrier.then(() => this.#sendStep2(message.stateVector))
         else this.#sendStep2(message.stateVector)
         break
       case 'step2':
       case 'update':
-        applyRemote(doc, [message.update], FROM_SERVER)
+        this.#host.merge(message.update)
         break
       case 'awareness':
         presence.apply(message.update)

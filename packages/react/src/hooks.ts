@@ -6,12 +6,14 @@ import {
   type Room,
   type RoomEvent,
   type SaveStatus,
+  type SetAsideCopy,
   type Status,
   SymphonyError,
   type User,
 } from '@symphony/client'
 import { createContext, type ReactNode, useCallback, useContext, useEffect } from 'react'
 import { createProvider, type RoomProviderProps } from './provider.ts'
+import { useCopies } from './set-aside.ts'
 import type { Roots, Snapshot } from './snapshots.ts'
 import type { RoomStore } from './store.ts'
 import { StoreRegistry } from './store-registry.ts'
@@ -20,7 +22,7 @@ import { type IsEqual, useSelector, useSource } from './use-selector.ts'
 
 /** A provider and its hooks. `S` is the app's shared types, `P` a user's presence and `E` an event. */
 export interface RoomHooks<S extends Roots, P extends object = JsonObject, E = Json> {
-  /** Enters a room when it mounts, and leaves it when it unmounts. */
+  /** Enters a room when it mounts, and leaves it when it unmounts. It starts afresh when the server refuses its copy. */
   RoomProvider(props: RoomProviderProps<P>): ReactNode
   /** The room itself, as for an editor binding. It causes no render. */
   useRoom(): Room<P, E>
@@ -59,6 +61,8 @@ export interface RoomHooks<S extends Roots, P extends object = JsonObject, E = J
   useClosedBy(): SymphonyError | null
   /** Calls `listener` for every error of the room, including those that leave it open. */
   useErrorListener(listener: (error: SymphonyError) => void): void
+  /** The room's copies that were set aside, oldest first, to offer back to the user. */
+  useSetAsideCopies(): readonly SetAsideCopy[]
 }
 
 /**
@@ -137,6 +141,10 @@ export function createRoomHooks<S extends Roots, P extends object = JsonObject, 
       const store = useStore()
       const latest = useLatest(listener)
       useEffect(() => store.onError(latest), [store, latest])
+    },
+    useSetAsideCopies() {
+      const { client, room, lastError } = useStore()
+      return useCopies(client, room.getRoomId(), lastError.subscribe)
     },
   }
 }

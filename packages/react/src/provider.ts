@@ -17,6 +17,12 @@ export interface RoomProviderProps<P> extends EnterOptions<P> {
   children?: ReactNode
 }
 
+interface Visit<S extends Roots, P, E> {
+  client: SymphonyClient
+  id: string
+  store: RoomStore<S, P, E>
+}
+
 /** Makes the `RoomProvider` component, which enters a room and puts its store into `context`. */
 export function createProvider<S extends Roots, P extends object, E>(
   context: Context<RoomStore<S, P, E> | null>,
@@ -29,24 +35,27 @@ export function createProvider<S extends Roots, P extends object, E>(
         'RoomProvider needs a client: client={new SymphonyClient(url)}, made once.',
       )
     }
-    const [entered, setEntered] = useState<{ client: SymphonyClient; id: string; store: RoomStore<S, P, E> } | null>(
-      null,
-    )
+    const [entered, setEntered] = useState<Visit<S, P, E> | null>(null)
+    /** The last visit that ended by starting afresh. */
+    const [ended, setEnded] = useState<Visit<S, P, E> | null>(null)
     const options = useLatest(() => ({ presence, initial }))
 
     // The room is entered in an effect. A render may run on a server or never commit, and Suspense undoes layout
     // effects.
     useEffect(() => {
-      const { store, release } = stores.acquire(client, id, options())
+      const previous = ended?.client === client && ended.id === id ? ended.store : undefined
+      const { store, release } = stores.acquire(client, id, options(), previous)
+      const stopWatching = store.afresh.subscribe(() => setEnded({ client, id, store }))
       setEntered({ client, id, store })
       return () => {
+        stopWatching()
         release()
         // A hidden <Activity> keeps state, and must not show again with the room that it left.
         setEntered(null)
       }
-    }, [client, id, options])
+    }, [client, id, options, ended])
 
-    if (entered?.client !== client || entered.id !== id) return fallback
+    if (entered?.client !== client || entered.id !== id || entered.store === ended?.store) return fallback
     return createElement(context.Provider, { value: entered.store }, createElement(Suspense, { fallback }, children))
   }
 }

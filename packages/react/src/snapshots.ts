@@ -1,4 +1,4 @@
-import { SharedList, SharedMap, type SharedRecord, SharedText, SymphonyError } from '@symphony/client'
+import { SharedList, SharedMap, SharedOrderedMap, type SharedRecord, SharedText, SymphonyError } from '@symphony/client'
 import * as Y from 'yjs'
 
 /** The shared types that an app uses, by the names that its selectors and mutations know them under. */
@@ -6,13 +6,15 @@ export type Roots = Readonly<Record<string, { readonly yjs: unknown; toJSON(): u
 
 type Immutable<V> = V extends SharedText
   ? string
-  : V extends SharedMap<infer Item>
-    ? { readonly [key: string]: Immutable<Item> }
-    : V extends SharedList<infer Item>
-      ? readonly Immutable<Item>[]
-      : V extends SharedRecord<infer Fields>
-        ? { readonly [K in keyof Fields]: Immutable<Fields[K]> }
-        : V
+  : V extends SharedOrderedMap<infer Item>
+    ? readonly (readonly [key: string, value: Immutable<Item>])[]
+    : V extends SharedMap<infer Item>
+      ? { readonly [key: string]: Immutable<Item> }
+      : V extends SharedList<infer Item>
+        ? readonly Immutable<Item>[]
+        : V extends SharedRecord<infer Fields>
+          ? { readonly [K in keyof Fields]: Immutable<Fields[K]> }
+          : V
 
 /** The roots as frozen objects, arrays and strings. Whatever did not change is the same object as in the last one. */
 export type Snapshot<S> = { readonly [Name in keyof S]: Immutable<S[Name]> }
@@ -23,8 +25,8 @@ interface Converted {
   stale: Set<string | null> | null
 }
 
-function isShared(value: unknown): value is SharedMap | SharedList | SharedText {
-  return value instanceof SharedMap || value instanceof SharedList || value instanceof SharedText
+function isShared(value: unknown): value is SharedMap | SharedOrderedMap | SharedList | SharedText {
+  return [SharedMap, SharedOrderedMap, SharedList, SharedText].some((Class) => value instanceof Class)
 }
 
 /** Makes immutable snapshots of the shared types. It converts on read, and only along the paths that changed. */
@@ -78,6 +80,7 @@ export class Snapshots<S extends Roots> {
 
     let value: unknown
     if (content instanceof SharedMap) value = before ? this.#patched(content, before) : this.#object(content)
+    else if (content instanceof SharedOrderedMap) value = this.#pairs(content)
     else if (content instanceof SharedList) value = Object.freeze(content.toArray().map((item) => this.#convert(item)))
     else value = content.toJSON()
     this.#converted.set(type, { value, stale: null })
@@ -86,6 +89,10 @@ export class Snapshots<S extends Roots> {
 
   #object(entries: Iterable<[string, unknown]>): object {
     return Object.freeze(Object.fromEntries(Array.from(entries, ([key, content]) => [key, this.#convert(content)])))
+  }
+
+  #pairs(map: SharedOrderedMap): object {
+    return Object.freeze(Array.from(map, ([key, content]) => Object.freeze([key, this.#convert(content)])))
   }
 
   #patched(map: SharedMap, { value, stale }: Converted): object {

@@ -1,11 +1,28 @@
-import type { History, Room, RoomTopics, SaveStatus, SharedType, Status, SymphonyError, User } from '@symphony/client'
+import type {
+  History,
+  Room,
+  RoomTopics,
+  SaveStatus,
+  SharedType,
+  Status,
+  SymphonyClient,
+  SymphonyError,
+  User,
+} from '@symphony/client'
 import { catchAndLog } from '@symphony/protocol'
 import type * as Y from 'yjs'
 import { type Roots, type Snapshot, Snapshots } from './snapshots.ts'
 import { Source } from './use-selector.ts'
 
+/** After these, the server has the room and will never take this copy, so entering again is the way on. */
+const AFRESH_CODES = ['edit_rejected', 'room_reset', 'over_limit', 'malformed']
+/** An app that makes the refused edit again each time it mounts must not loop. */
+const MAX_FRESH_STARTS = 3
+const FRESH_STARTS_WITHIN_MS = 10_000
+
 /** Exposes a room's state to React. It subscribes to the room once, however many components there are. */
 export class RoomStore<S extends Roots, P, E> {
+  readonly client: SymphonyClient
   readonly room: Room<P, E>
   readonly roots: S
   /** Null for an app that declares no shared type. */
@@ -19,16 +36,31 @@ export class RoomStore<S extends Roots, P, E> {
   readonly canRedo: Source<boolean> = new Source(() => this.history?.canRedo() ?? false)
   readonly isLoaded: Source<boolean> = new Source(() => this.#isLoaded)
   readonly closedBy: Source<SymphonyError | null> = new Source(() => this.#closedBy)
+  /** The error for which the room is to be entered afresh. The next store's listeners are the ones that get it. */
+  readonly afresh: Source<SymphonyError | null> = new Source(() => this.#afresh)
+  /** The latest error, for whoever must not take it away from the app's listeners. */
+  readonly lastError: Source<SymphonyError | null> = new Source(() => this.#lastError)
 
   readonly #loading: Promise<void>
   readonly #stops: (() => void)[] = []
   readonly #errorListeners = new Set<(error: SymphonyError) => void>()
   /** The latest error of each code that no listener has received yet, as while the components are suspended. */
   readonly #undeliveredErrors = new Map<string, SymphonyError>()
+  /** When this room lately started afresh. */
+  readonly #freshStarts: number[] = []
   #isLoaded = false
+  #afresh: SymphonyError | null = null
+  #lastError: SymphonyError | null = null
   #closedBy: SymphonyError | null = null
 
-  constructor(room: Room<P, E>, roots: S) {
+  constructor(client: SymphonyClient, room: Room<P, E>, roots: S, previous?: RoomStore<S, P, E>) {
+    const error = previous?.afresh.get()
+    if (previous && error) {
+      this.#freshStarts = [...previous.#freshStarts, Date.now()].slice(-MAX_FRESH_STARTS)
+      this.#undeliveredErrors.set(error.code, error)
+      previous.#afresh = null
+    }
+    this.client = client
     this.room = room
     this.roots = roots
     this.shared = this.#observe(new Snapshots(roots))
@@ -39,6 +71,13 @@ export class RoomStore<S extends Roots, P, E> {
 
     this.#stops.push(
       room.subscribe('error', (error) => {
+        if (this.#startsAfresh(error)) {
+          this.#afresh = error
+          this.afresh.notify()
+          return
+        }
+        this.#lastError = error
+        this.lastError.notify()
         this.#undeliveredErrors.set(error.code, error)
         this.#deliverErrors()
       }),
@@ -50,6 +89,7 @@ export class RoomStore<S extends Roots, P, E> {
     this.history?.subscribe(this.canRedo.notify)
 
     const closed = (error: SymphonyError) => {
+      if (this.#startsAfresh(error)) return
       this.#closedBy = error
       this.closedBy.notify()
     }
@@ -78,6 +118,11 @@ export class RoomStore<S extends Roots, P, E> {
   destroy(): void {
     for (const stop of this.#stops) stop()
     this.history?.destroy()
+  }
+
+  #startsAfresh({ code }: SymphonyError): boolean {
+    const recent = this.#freshStarts.filter((at) => Date.now() - at < FRESH_STARTS_WITHIN_MS)
+    return AFRESH_CODES.includes(code) && recent.length < MAX_FRESH_STARTS
   }
 
   #deliverErrors(): void {

@@ -1,35 +1,60 @@
 import * as Y from 'yjs'
 import type { SymphonyError, SymphonyErrorCode } from '../errors.ts'
-import { type CopyRecord, copiesOf, type Database, entriesOf, result, type Transact } from './database.ts'
+import { MAX_SET_ASIDE } from '../set-aside.ts'
+import {
+  type CopyRecord,
+  copiesOf,
+  type Database,
+  entriesOf,
+  MARKER_TIME,
+  result,
+  SLOW_TIMEOUT_MS,
+  type Transact,
+} from './database.ts'
 
 /** Entries are compacted into one when the rest exceed the largest by this much: some 500 small ones. */
 const COMPACT_AFTER_BYTES = 1024 * 1024
 const ENTRY_OVERHEAD_BYTES = 2048
-const WRITE_TIMEOUT_MS = 60_000
-const MAX_SET_ASIDE = 10
 
-type Binding = Pick<CopyRecord, 'generation' | 'user'>
+export type Binding = Pick<CopyRecord, 'generation' | 'user'>
 
-export interface StoredCopy extends Binding {
+/** What a copy has that the document has not been given yet. */
+export interface Unread {
+  /** Undefined if the copy has been set aside and discarded. */
+  record: CopyRecord | undefined
   updates: Uint8Array[]
   unsaved: boolean
 }
 
-/** Reads and writes a room's offline copy in IndexedDB, which other tabs may be writing too. No method throws. */
+export interface CopyHost {
+  readonly doc: Y.Doc
+  /** Aborted when the room closes. */
+  readonly closing: AbortSignal
+  /** Must put the updates into the document before it returns. */
+  adopt(unread: Unread): void
+  /** The copy has stopped working. */
+  copyFailed(error: SymphonyError): void
+}
+
+/** Reads and writes a room's offline copy in IndexedDB, which other windows may be writing too. No method throws. */
 export class OfflineCopy {
-  /** Whether this tab has set it aside. */
-  isSetAside = false
+  id: number = Math.random()
+  /** Set when writing has stopped, as after a failed write, since later updates would follow a gap. */
+  isStopped = false
+  readonly #database: Database
   readonly #transact: Transact
   readonly #room: string
-  readonly #doc: Y.Doc
-  readonly #report: (error: SymphonyError) => void
-  #id = Math.random()
-  /** Writes wait for this, which is the latest `load` or `bind`. */
+  readonly #host: CopyHost
+  /** Tells this window's entries from the others'. */
+  readonly #writer = Math.random()
+  /** Whether this window has set it aside. */
+  #isSetAside = false
+  /** Writes wait for this, which is the latest `load`, `bind` or `replace`. */
   #ready: Promise<unknown> | undefined
-  /** Set when writing has stopped, as after a failed write, since later updates would follow a gap. */
-  #stopped = false
   /** Set if `bind` failed, so that the stored edits could still be sent to a later generation. */
   #unbound = false
+  /** The keys that the copy had when it was last read, as strings. */
+  #readKeys = new Set<string>()
   /** The keys of the stored updates that the document contains, which compaction may therefore replace. */
   #updateKeys: IDBValidKey[] = []
   /** The keys of the markers that say that edits in this document are unsaved. */
@@ -41,51 +66,55 @@ export class OfflineCopy {
   #batch: Uint8Array[] | null = null
   #unsaved = false
 
-  constructor(database: Database, room: string, doc: Y.Doc, report: (error: SymphonyError) => void) {
+  constructor(database: Database, room: string, host: CopyHost) {
+    this.#database = database
     this.#transact = database.connect()
     this.#room = room
-    this.#doc = doc
-    this.#report = report
+    this.#host = host
   }
 
   /** Reads the room's copy, or creates an empty one. */
-  load(): Promise<StoredCopy | undefined> {
-    return this.#runBeforeWrites(async (store) => {
-      const current = await this.#findOrCreate(store)
-      const range = entriesOf(this.#id)
-      const [keys, entries] = await Promise.all([result(store.getAllKeys(range)), result(store.getAll(range))])
-      for (const [index, key] of keys.entries()) this.#track(key, entries[index])
-      return { ...current, updates: entries.filter(Boolean), unsaved: !!this.#markerKeys[0] }
-    })
+  load(): Promise<void> {
+    const loaded = this.#read((store) => this.#findOrCreate(store))
+    this.#ready = loaded
+    return loaded
   }
 
-  /**
-   * Binds the copy to a generation and a user, and returns its binding, which another tab may have set first. Pass
-   * `unread` if `load` was not called, because the document was already in use.
-   */
-  bind(generation: number, user: string | null, unread: boolean): Promise<Binding | undefined> {
-    const binding = this.#runBeforeWrites<Binding>(async (store) => {
-      if (unread) await this.#findOrCreate(store)
-      const copies = await copiesOf(store, this.#room)
-      const copy = copies.find(({ id }) => id === this.#id)
-      // It was set aside and discarded meanwhile, and now belongs to no generation.
-      if (!copy) return { generation: -1 }
-      copy.generation ??= generation
-      copy.user ??= user
-      store.put(copies, this.#room)
-      return copy
+  /** Reads what other windows have written since the last time. */
+  async refresh(): Promise<void> {
+    await this.#ready
+    if (!this.isStopped && !this.#isSetAside) await this.#read((store) => this.#find(store), SLOW_TIMEOUT_MS)
+  }
+
+  /** Binds the copy to a generation and a user, and returns its binding, which another window may have set first. */
+  bind(binding: Binding): Promise<Binding | undefined> {
+    const bound = this.#runBeforeWrites((store) => this.#bind(store, binding))
+    bound.then((stored) => {
+      this.#unbound = !stored
     })
-    binding.then((bound) => {
-      this.#unbound = !bound
+    return bound
+  }
+
+  /** Goes on in the room's current copy, after another window has set this one aside. */
+  replace(binding: Binding, unsaved: boolean): void {
+    this.id = Math.random()
+    this.#updateKeys = []
+    this.#markerKeys = []
+    this.#runBeforeWrites(async (store) => {
+      await this.#findOrCreate(store)
+      const { generation, user } = await this.#bind(store, binding)
+      const fits = generation === (binding.generation ?? generation) && user === (binding.user ?? user)
+      if (!fits) throw 'It is of another generation or user.'
     })
-    return binding
+    this.write(unsaved, Y.encodeStateAsUpdate(this.#host.doc))
+    this.refresh()
   }
 
   /** Stores an update, if one is given, together with whether the document has unsaved edits. */
   write(unsaved: boolean, update?: Uint8Array): void {
     this.#unsaved = unsaved
     if (this.#unbound && !unsaved) this.#dropSaved()
-    if (this.#stopped || !(update || (!unsaved && this.#markerKeys[0]))) return
+    if (this.isStopped || !(update || (!unsaved && this.#markerKeys[0]))) return
     if (!this.#batch) {
       this.#batch = []
       this.#runWrite((store) => this.#flush(store))
@@ -93,37 +122,93 @@ export class OfflineCopy {
     if (update) this.#batch.push(update)
   }
 
-  /** Marks the copy so that no later visit loads or sends it. This tab still writes to it. */
+  /** Marks the copy so that no later visit loads or sends it. This window still writes to it. */
   setAside(reason: SymphonyErrorCode): void {
-    if (this.isSetAside) return
-    this.isSetAside = true
+    if (this.#isSetAside) return
+    this.#isSetAside = true
     // This runs ahead of the queued writes, so that entering again at once does not find this copy.
     this.#run(async (store) => {
       const copies = await copiesOf(store, this.#room)
       for (const copy of copies)
-        if (copy.id === this.#id && !copy.reason) Object.assign(copy, { reason, at: Date.now() })
-      for (const { id } of copies.splice(0, copies.length - MAX_SET_ASIDE)) store.delete(entriesOf(id))
-      store.put(copies, this.#room)
-    })
+        if (copy.id === this.id && !copy.reason) Object.assign(copy, { reason, at: Date.now() })
+      this.#putWithinLimit(store, copies)
+    }).then(() => this.#announce())
+  }
+
+  /** Stores an earlier state as a copy of its own that is set aside, and says whether that worked. */
+  async setAsideState(reason: SymphonyErrorCode, state: Uint8Array): Promise<boolean> {
+    const id = Math.random()
+    const stored = this.#run(async (store) => {
+      store.put(state, [id, 0])
+      store.put(null, [id, MARKER_TIME])
+      const copies = await copiesOf(store, this.#room)
+      this.#putWithinLimit(store, [...copies, { id, generation: null, reason, at: Date.now() }])
+      return true
+    }, SLOW_TIMEOUT_MS)
+    return (await stored) ?? false
   }
 
   stop(): void {
-    this.#stopped = true
+    this.isStopped = true
+  }
+
+  #announce(): void {
+    this.#database.announce(this.#room, this)
+  }
+
+  /** Erases the oldest of those that are set aside. */
+  #putWithinLimit(store: IDBObjectStore, copies: CopyRecord[]): void {
+    const setAside = copies.filter(({ reason }) => reason).sort((a, b) => (a.at as number) - (b.at as number))
+    for (const { id } of setAside.splice(0, setAside.length - MAX_SET_ASIDE)) store.delete(entriesOf(id))
+    store.put([...setAside, ...copies.filter(({ reason }) => !reason)], this.#room)
+  }
+
+  async #find(store: IDBObjectStore): Promise<CopyRecord | undefined> {
+    return (await copiesOf(store, this.#room)).find(({ id }) => id === this.id)
   }
 
   async #findOrCreate(store: IDBObjectStore): Promise<CopyRecord> {
     const copies = await copiesOf(store, this.#room)
-    const current = copies.find((copy) => !copy.reason) ?? { id: this.#id, generation: null }
-    if (current.id === this.#id) store.put([...copies, current], this.#room)
-    this.#id = current.id
+    const current = copies.find((copy) => !copy.reason) ?? { id: this.id, generation: null, hasMarkersLast: true }
+    if (current.id === this.id) store.put([...copies, current], this.#room)
+    this.id = current.id
     return current
+  }
+
+  async #bind(store: IDBObjectStore, { generation, user }: Binding): Promise<Binding> {
+    const copies = await copiesOf(store, this.#room)
+    const copy = copies.find(({ id }) => id === this.id)
+    // It was set aside and discarded meanwhile, and now belongs to no generation.
+    if (!copy) return { generation: -1 }
+    copy.generation ??= generation
+    copy.user ??= user
+    store.put(copies, this.#room)
+    return copy
+  }
+
+  async #read(find: (store: IDBObjectStore) => Promise<CopyRecord | undefined>, timeoutMs?: number): Promise<void> {
+    const found = await this.#run(async (store) => {
+      const record = await find(store)
+      const { id } = this
+      if (!record) store.delete(entriesOf(id))
+      const all = record && !record.reason ? ((await result(store.getAllKeys(entriesOf(id)))) as number[][]) : []
+      const keys = all.filter((key) => key[2] !== this.#writer && !this.#readKeys.has(`${key}`))
+      this.#readKeys = new Set(all.map(String))
+      return { id, record, keys, entries: await Promise.all(keys.map((key) => result(store.get(key)))) }
+    }, timeoutMs)
+    if (found?.id !== this.id || this.isStopped || this.#host.closing.aborted) return
+    const { record, keys, entries } = found
+    const unsaved = entries.includes(null)
+    this.#unsaved ||= unsaved
+    for (const [at, key] of keys.entries()) this.#track(key, entries[at])
+    this.#host.adopt({ record, updates: entries.filter(Boolean), unsaved })
   }
 
   /** Deletes saved edits from a copy that has no generation. This works even when the database is full. */
   #dropSaved(): void {
     this.#unbound = false
     this.#transact(async (store) => {
-      if ((await copiesOf(store, this.#room)).some(({ id, generation }) => id === this.#id && generation === null))
+      if ((await copiesOf(store, this.#room)).some(({ id, generation }) => id === this.id && generation === null))
         for (const key of [...this.#updateKeys, ...this.#markerKeys]) store.delete(key)
     }).catch(() => {
       this.#unbound = true
@@ -141,7 +226,7 @@ export class OfflineCopy {
     this.#batch = null
     const put = (entry: Uint8Array | null) => {
       // The keys sort roughly in the order of writing, which is the order that Yjs applies fastest.
-      const key = [this.#id, Date.now(), this.#doc.clientID, this.#written++]
+      const key = [this.id, entry ? Date.now() : MARKER_TIME, this.#writer, this.#written++]
       store.put(entry, key)
       this.#track(key, entry)
     }
@@ -149,19 +234,21 @@ export class OfflineCopy {
     const outdated = this.#markerKeys.splice(0)
     if (this.#unsaved) put(null)
     if (this.#estimatedBytes + updates.length * ENTRY_OVERHEAD_BYTES > 2 * this.#largestBytes + COMPACT_AFTER_BYTES) {
-      updates = [Y.encodeStateAsUpdate(this.#doc)]
+      updates = [Y.encodeStateAsUpdate(this.#host.doc)]
       outdated.push(...this.#updateKeys.splice(0))
       this.#estimatedBytes = this.#largestBytes = 0
     }
     updates.forEach(put)
     for (const key of outdated) store.delete(key)
 
-    const copies = copiesOf(store, this.#room)
+    const found = this.#find(store)
     // An explicit commit completes even if the tab closes before the requests' callbacks run.
     store.transaction.commit()
-    if (!(await copies).some(({ id, reason }) => id === this.#id && (!reason || this.isSetAside))) {
-      throw 'It was set aside or discarded.'
-    }
+    // Another window's read waits for this transaction, so it can be told now, while this one is sure to be alive.
+    if (this.#unsaved) this.#announce()
+    const record = await found
+    if (!record && this.#isSetAside) throw 'It was discarded.'
+    if (!record || record.reason) this.refresh()
   }
 
   #runBeforeWrites<Value>(work: (store: IDBObjectStore) => Promise<Value>): Promise<Value | undefined> {
@@ -172,13 +259,14 @@ export class OfflineCopy {
 
   async #runWrite(work: (store: IDBObjectStore) => Promise<void>): Promise<void> {
     await this.#ready
-    if (!this.#stopped) await this.#run(work, WRITE_TIMEOUT_MS)
+    if (!this.isStopped) await this.#run(work, SLOW_TIMEOUT_MS)
   }
 
   #run<Value>(work: (store: IDBObjectStore) => Promise<Value>, timeoutMs?: number): Promise<Value | undefined> {
     return this.#transact(work, timeoutMs).catch((error) => {
-      if (!this.#stopped) this.#report(error)
+      const wasWorking = !this.isStopped
       this.stop()
+      if (wasWorking) this.#host.copyFailed(error)
       return undefined
     })
   }

@@ -1,10 +1,13 @@
-import { SymphonyError, type SymphonyErrorCode } from '../errors.ts'
+import { Emitter } from '../emitter.ts'
+import type { SymphonyErrorCode } from '../errors.ts'
+import { onPageCache } from '../page.ts'
+import { withTimeout } from './failure.ts'
 
 /** The format of what is stored. IndexedDB refuses to open a newer one, which thus stays untouched. */
 const FORMAT = 1
 const STORE = 'copies'
-/** How long to wait for IndexedDB by default. A room then goes on without its copy. */
-const TIMEOUT_MS = 5_000
+/** For work that no room waits for. */
+export const SLOW_TIMEOUT_MS = 60_000
 
 /**
  * Describes one offline copy. The store keeps a list of these under the room's name, and a copy's entries under `[id,
@@ -20,12 +23,14 @@ export interface CopyRecord {
   /** Why and when it was set aside. All but at most one of a room's copies have these. */
   reason?: SymphonyErrorCode
   at?: number
+  /** Whether its markers all sort last. Earlier releases put them anywhere among the updates. */
+  hasMarkersLast?: true
 }
 
 export const entriesOf = (id: number): IDBKeyRange => IDBKeyRange.bound([id], [id, []])
 
-export const offlineFailed = (cause: unknown): SymphonyError =>
-  new SymphonyError('offline_failed', `The offline copy cannot be used: ${cause}`, { cause })
+/** Stands for the time in a marker's key, so that markers are found without reading the updates. */
+export const MARKER_TIME: number = Number.MAX_SAFE_INTEGER
 
 export function result<Value>(request: IDBRequest<Value>): Promise<Value> {
   return new Promise((resolve, reject) => {
@@ -38,15 +43,17 @@ export async function copiesOf(store: IDBObjectStore, room: string): Promise<Cop
   return (await result(store.get(room))) ?? []
 }
 
-/** Runs `work` with a timeout, since a frozen tab can block IndexedDB for ever. */
-function withTimeout<Value>(timeoutMs: number, work: () => Promise<Value>): Promise<Value> {
-  let timer: ReturnType<typeof setTimeout>
-  return new Promise<Value>((resolve, reject) => {
-    timer = setTimeout(reject, timeoutMs, 'IndexedDB does not answer.')
-    work().then(resolve, reject)
-  })
-    .catch((cause) => Promise.reject(offlineFailed(cause)))
-    .finally(() => clearTimeout(timer))
+/** Whether the room's copy has edits that wait to be sent. */
+export async function hasWaitingEdits(store: IDBObjectStore, room: string): Promise<boolean> {
+  const copies = await copiesOf(store, room)
+  const copy = copies.find(({ reason }) => !reason)
+  if (!copy) return false
+  const { id, hasMarkersLast } = copy
+  const range = hasMarkersLast ? IDBKeyRange.bound([id, MARKER_TIME], [id, []]) : entriesOf(id)
+  if ((await result(store.getAll(range))).includes(null)) return true
+  copy.hasMarkersLast = true
+  if (!hasMarkersLast) store.put(copies, room)
+  return false
 }
 
 /** Runs `work` as one transaction, after those asked for earlier, and resolves once it is committed. */
@@ -54,15 +61,48 @@ export type Transact = <Value>(work: (store: IDBObjectStore) => Promise<Value>, 
 
 /** The IndexedDB database of one user's copies of one server's rooms. It opens on first use. */
 export class Database {
+  /** Names a room whose copy has new unsaved edits or was set aside, in any window. `by` is whoever did that in this one. */
+  readonly changes: Emitter<{ room: string; by?: object }> = new Emitter()
   readonly #name: string
   readonly #loggedOut: () => void
   #opened: Promise<IDBDatabase> | undefined
-  #channel: BroadcastChannel | undefined
+  /** Any message on this one means a logout, as it does to earlier releases. */
+  #logouts: BroadcastChannel | undefined
+  #changes: BroadcastChannel | undefined
 
   /** `loggedOut` is called when another client of this user logs out, in any tab. */
   constructor(serverUrl: string, user: string, loggedOut: () => void) {
     this.#name = `symphony ${serverUrl} ${user}`
     this.#loggedOut = loggedOut
+    // A message would throw the page out of the cache. It reads its copies again when it returns.
+    onPageCache(
+      () => {
+        this.#changes?.close()
+        this.#changes = undefined
+      },
+      () => this.#listen(),
+    )
+  }
+
+  announce(room: string, by: object): void {
+    this.#changes?.postMessage(room)
+    this.changes.emit({ room, by })
+  }
+
+  /** Runs `work` under the room's Web Lock. Plain HTTP has none, and there windows may send the same edits, which is harmless. */
+  async lock(room: string, mode: LockMode, signal: AbortSignal, work: () => Promise<unknown>): Promise<void> {
+    const locks = globalThis.navigator?.locks
+    await (locks ? locks.request(`${this.#name} ${room}`, { mode, signal }, work) : work()).catch(() => {})
+  }
+
+  /** The rooms whose copies have edits that wait to be sent. */
+  waitingRooms(): Promise<string[]> {
+    return this.connect()(async (store) => {
+      // Of all keys, only the rooms' names are strings, and these sort before arrays.
+      const rooms = (await result(store.getAllKeys(IDBKeyRange.bound('', [], false, true)))) as string[]
+      const waits = await Promise.all(rooms.map((room) => hasWaitingEdits(store, room)))
+      return rooms.filter((_, at) => waits[at])
+    }, SLOW_TIMEOUT_MS)
   }
 
   /**
@@ -75,35 +115,38 @@ export class Database {
     const opened: Promise<IDBDatabase> = this.#opened ?? this.#open(forget)
     this.#opened = opened
     opened.catch(forget)
-    return (work, timeoutMs = TIMEOUT_MS) =>
-      withTimeout(timeoutMs, async () => {
+    return (work, timeoutMs) =>
+      withTimeout(async () => {
         const transaction = (await opened).transaction(STORE, 'readwrite')
         const committed = new Promise((resolve, reject) => {
           transaction.oncomplete = resolve
           transaction.onabort = () => reject(transaction.error)
         })
         return (await Promise.all([work(transaction.objectStore(STORE)), committed]))[0]
-      })
+      }, timeoutMs)
   }
 
   erase(): Promise<void> {
-    return withTimeout(TIMEOUT_MS, async () => {
+    return withTimeout(async () => {
       if (!globalThis.indexedDB) return
-      this.#tabs().postMessage(null)
+      this.#listen().postMessage(null)
       this.#opened = undefined
       await result(indexedDB.deleteDatabase(this.#name))
     })
   }
 
-  #tabs(): BroadcastChannel {
-    this.#channel ??= new BroadcastChannel(this.#name)
-    this.#channel.onmessage = this.#loggedOut
-    return this.#channel
+  /** Gives the channel for logouts. */
+  #listen(): BroadcastChannel {
+    this.#changes ??= new BroadcastChannel(`changes of ${this.#name}`)
+    this.#changes.onmessage = ({ data }) => this.changes.emit({ room: data })
+    this.#logouts ??= new BroadcastChannel(this.#name)
+    this.#logouts.onmessage = this.#loggedOut
+    return this.#logouts
   }
 
   async #open(closed: () => void): Promise<IDBDatabase> {
     const request = indexedDB.open(this.#name, FORMAT)
-    this.#tabs()
+    this.#listen()
     request.onupgradeneeded = () => request.result.createObjectStore(STORE)
     const database = await result(request).catch((error) => {
       throw error?.name === 'VersionError' ? 'A newer release of the SDK wrote it.' : error

@@ -1,6 +1,8 @@
 // Shared maps and lists. Each can contain the other, so they share a module with the code that makes their views.
 import * as Y from 'yjs'
+import { SymphonyError } from '../errors.ts'
 import { isPlainObject } from '../json.ts'
+import { byPosition, place } from './positions.ts'
 import { assertRange, SharedType } from './shared-type.ts'
 import { SharedText } from './text.ts'
 import { assertNotLeft } from './transactions.ts'
@@ -135,16 +137,145 @@ export class SharedList<V = unknown> extends SharedType<Y.Array<unknown>> {
   }
 }
 
+/** This key tells a nested ordered map from a plain one. */
+export const ORDERED_KEY = '$ordered'
+
+/**
+ * A shared map whose entries have an order, for things that people reorder. Each entry is stored as a nested map of
+ * its `value` and its `position`. A move changes only the position, so it never doubles an entry or undoes an edit to it.
+ */
+export class SharedOrderedMap<V = unknown> extends SharedType<Y.Map<unknown>> {
+  readonly #map = new SharedMap(this.yjs)
+
+  get size(): number {
+    return this.#entries().length
+  }
+
+  get(key: string): V | undefined {
+    return this.#entry(key)?.get('value') as V | undefined
+  }
+
+  has(key: string): boolean {
+    return !!this.#entry(key)
+  }
+
+  /** -1 if the key is not there. */
+  indexOf(key: string): number {
+    return [...this.keys()].indexOf(wellFormed(key, 'A key'))
+  }
+
+  /** With no `index`, a new key goes last and one that is there keeps its place. */
+  set(key: string, value: V, index?: number): this {
+    assertNotLeft(this.yjs.doc)
+    if (key === ORDERED_KEY) throw new SymphonyError('invalid_argument', `An ordered map cannot have the key "${key}".`)
+    const entry = this.#entry(key) ?? fromYjs<SharedMap>(new Y.Map())
+    const others = index === undefined && entry.has('value') ? null : this.#others(entry, index)
+    this.#edit(() => {
+      entry.set('value', value)
+      if (others) place(entry, others, index)
+      if (!this.has(key)) this.#map.set(key, entry)
+    })
+    return this
+  }
+
+  /** Moves the entry so that it ends up at `index`, and says whether the key was there. */
+  move(key: string, index: number): boolean {
+    assertNotLeft(this.yjs.doc)
+    const entry = this.#entry(key)
+    if (!entry) return false
+    const others = this.#others(entry, index ?? -1)
+    if (index !== this.indexOf(key)) this.#edit(() => place(entry, others, index))
+    return true
+  }
+
+  /** Says whether the key was there. */
+  delete(key: string): boolean {
+    assertNotLeft(this.yjs.doc)
+    return this.has(key) && this.#map.delete(key)
+  }
+
+  clear(): void {
+    assertNotLeft(this.yjs.doc)
+    this.#edit(() => {
+      for (const key of this.keys()) this.#map.delete(key)
+    })
+  }
+
+  /** In the same order for everyone. */
+  *keys(): IterableIterator<string> {
+    for (const [key] of this.#entries()) yield key
+  }
+
+  *values(): IterableIterator<V> {
+    for (const [, value] of this) yield value
+  }
+
+  *entries(): IterableIterator<[string, V]> {
+    for (const [key, entry] of this.#entries()) yield [key, entry.get('value') as V]
+  }
+
+  [Symbol.iterator](): IterableIterator<[string, V]> {
+    return this.entries()
+  }
+
+  forEach(visit: (value: V, key: string, map: this) => void): void {
+    for (const [key, value] of this) visit(value, key, this)
+  }
+
+  /** Pairs, since an object would put keys that are numbers first. */
+  toJSON(): Array<[string, Plain<V>]> {
+    return Array.from(this, ([key, value]) => [key, toPlain(value)])
+  }
+
+  #entry(key: string): SharedMap | undefined {
+    const entry = this.#map.get(key)
+    return isEntry(entry) ? entry : undefined
+  }
+
+  #entries(): Array<[string, SharedMap]> {
+    return byPosition([...this.#map].filter((pair): pair is [string, SharedMap] => isEntry(pair[1])))
+  }
+
+  /** The entries among which this one is to be placed. Throws if `index` is not a place among them. */
+  #others(entry: SharedMap, index = 0): SharedMap[] {
+    const others = this.#entries().flatMap(([, other]) => (other === entry ? [] : [other]))
+    assertRange(index, 0, others.length)
+    return others
+  }
+
+  #edit(edit: () => void): void {
+    if (this.yjs.doc) this.yjs.doc.transact(edit)
+    else edit()
+  }
+}
+
+function isEntry(value: unknown): value is SharedMap {
+  return value instanceof SharedMap && value.has('value')
+}
+
+/** The view of a root as an ordered map, or as a plain one. Null if it is known to be the other. */
+export function rootMapView(map: Y.Map<unknown>, isOrdered: boolean): SharedType | null {
+  const hasOnlyPlain = (): boolean => map.size > 0 && ![...new SharedMap(map).values()].some(isEntry)
+  if (isOrdered && !views.has(map)) {
+    if (hasOnlyPlain()) return null
+    views.set(map, new SharedOrderedMap(map))
+  }
+  const view = fromYjs<SharedType>(map)
+  return view instanceof SharedOrderedMap === isOrdered ? view : null
+}
+
 /** A value with its shared types turned into objects, arrays and strings. */
 export type Plain<V> = V extends SharedText
   ? string
-  : V extends SharedMap<infer Item>
-    ? { [key: string]: Plain<Item> }
-    : V extends SharedList<infer Item>
-      ? Plain<Item>[]
-      : V extends SharedRecord<infer Fields>
-        ? { [K in keyof Fields]: Plain<Fields[K]> }
-        : V
+  : V extends SharedOrderedMap<infer Item>
+    ? Array<[string, Plain<Item>]>
+    : V extends SharedMap<infer Item>
+      ? { [key: string]: Plain<Item> }
+      : V extends SharedList<infer Item>
+        ? Plain<Item>[]
+        : V extends SharedRecord<infer Fields>
+          ? { [K in keyof Fields]: Plain<Fields[K]> }
+          : V
 
 const views = new WeakMap<YType, SharedType>()
 
@@ -161,8 +292,10 @@ export function fromYjs<V>(content: unknown): V {
   }
   let view = views.get(content)
   if (view) return view as V
-  if (content instanceof Y.Map) view = new SharedMap(content)
-  else if (content instanceof Y.Array) view = new SharedList(content)
+  if (content instanceof Y.Map) {
+    const map = new SharedMap(content)
+    view = map.get(ORDERED_KEY) === true ? new SharedOrderedMap(content) : map
+  } else if (content instanceof Y.Array) view = new SharedList(content)
   else if (content instanceof Y.Text) view = new SharedText(content)
   else return content as V
   views.set(content, view)

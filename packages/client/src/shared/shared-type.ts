@@ -1,6 +1,6 @@
 import type * as Y from 'yjs'
 import { SymphonyError } from '../errors.ts'
-import { History } from './history.ts'
+import { History } from '../history/history.ts'
 import type { YType } from './yjs-internals.ts'
 
 /** Describes a change to a shared type, for its listeners. */

@@ -46,6 +46,8 @@ export function toYjs(values: readonly unknown[], parent: YType): unknown[] {
   const nested = new Set<YType>()
   const contents = values.map((value) => {
     if (value === undefined) refuse('it is undefined. Use null, or delete the entry')
+    if (typeof value === 'bigint' && parent instanceof Y.Array)
+      refuse('a list takes a BigInt only inside an object or array')
     const type = value instanceof SharedType ? value.yjs : value
     if (!(type instanceof Y.AbstractType)) return copy(value, 0)
     if (type.doc || type === parent || placed.has(type) || nested.has(type)) {

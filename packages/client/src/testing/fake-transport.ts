@@ -2,6 +2,7 @@ import { decodeClientMessage, encodeServerMessage } from '@symphony/protocol'
 import * as Y from 'yjs'
 import { RoomRefCount } from '../room-refcount.ts'
 import { RoomSync } from '../room-sync.ts'
+import { SetAsideCopies } from '../set-aside.ts'
 
 export const LIMITS = { presenceBytes: 2 ** 16, messageBytes: 2 ** 25, eventsPerSecond: 100 }
 
@@ -73,10 +74,12 @@ export async function fakeRoom(initial = null, token = undefined) {
     connections.push(new FakeConnection(handlers, failures))
     return connections.at(-1)
   }
-  const refCount = new RoomRefCount('room', new RoomSync(transport, initial, token), () => {})
+  const setAside = new SetAsideCopies()
+  const sync = new RoomSync({ name: 'room', transport, address: 'the fake server', initial, token, setAside })
+  const refCount = new RoomRefCount('room', sync, () => {})
   refCount.enter({})
   const errors = []
   refCount.room.subscribe('error', (error) => errors.push(error.code))
   await Promise.resolve()
-  return { room: refCount.room, refCount, connections, connection: connections[0], errors }
+  return { room: refCount.room, refCount, connections, connection: connections[0], errors, setAside }
 }

@@ -11,8 +11,11 @@ export interface TransportOptions {
   WebSocket?: WebSocketClass
 }
 
-/** Checks the options, and returns a function that makes the transport for a room of `server`. */
-export function chooseTransport(options: TransportOptions, server: string): (room: string) => Transport {
+/** Checks the options, and returns a function that makes the transport for a room of `server`, and says what that tries. */
+export function chooseTransport(
+  options: TransportOptions,
+  server: string,
+): (room: string) => { transport: Transport; address: string } {
   const { transport = 'auto' } = options
   if (!['auto', 'websocket', 'http'].includes(transport)) {
     throw new SymphonyError('invalid_argument', 'The transport must be "auto", "websocket" or "http".')
@@ -21,11 +24,14 @@ export function chooseTransport(options: TransportOptions, server: string): (roo
   return (room) => {
     const Socket = options.WebSocket ?? globalThis.WebSocket
     const polling = httpTransport(server, room)
+    const url = `${server}/rooms/${encodeURIComponent(room)}`
     if (transport !== 'http' && typeof Socket === 'function') {
       const sockets = webSocketTransport(Socket, server, room)
-      return transport === 'auto' ? autoTransport(sockets, polling, network) : sockets
+      if (transport === 'websocket') return { transport: sockets, address: `${url} by WebSocket` }
+      return { transport: autoTransport(sockets, polling, network), address: `${url} by WebSocket or long polling` }
     }
-    if (transport !== 'websocket') return polling
+    if (transport !== 'websocket')
+      return { transport: polling, address: `${url.replace('ws', 'http')} by long polling` }
     throw new SymphonyError(
       'no_websocket',
       'This platform has no WebSocket. Install "ws" and pass it: new SymphonyClient(url, { WebSocket }).',

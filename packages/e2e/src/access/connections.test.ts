@@ -83,7 +83,7 @@ test("P5: a reader's initial content, first sync and edits are dropped", async (
   expect((await writer.sync()).text.toString()).toBe('mine')
 })
 
-test('P5: the SDK tells a reader so, and sends the edit once a renewal allows it', async () => {
+test('P5: the SDK tells a reader so, and never sends the edit, even once a renewal would allow it', async () => {
   const site = await testSite()
   let access = 'read'
   const { room, text, errors } = enter(site, () => sign({ rooms: { room: access }, exp: nowSeconds() + 3 }))
@@ -92,8 +92,9 @@ test('P5: the SDK tells a reader so, and sends the edit once a renewal allows it
   await expect(room.saved()).rejects.toMatchObject({ code: 'read_only' })
   expect([room.saveStatus, errors]).toEqual(['rejected', ['read_only']])
   access = 'write'
-  await expect.poll(() => room.saveStatus).toBe('saved')
-  expect((await join(site, 'room', { token: sign() })).text.toString()).toBe('draft')
+  await expect.poll(() => errors).toEqual(['read_only', 'edit_rejected'])
+  expect([room.status, room.saveStatus]).toEqual(['closed', 'rejected'])
+  expect((await join(site, 'room', { token: sign() })).text.toString()).toBe('')
 })
 
 test("P5: presence and events carry the token's identity, under nobody else's id", async () => {

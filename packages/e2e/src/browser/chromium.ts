@@ -32,6 +32,8 @@ const FLAGS = [
   '--disable-sync',
 ]
 
-export async function launchChromium(): Promise<Browser> {
-  return chromium.launch({ executablePath: await requireProgram('chromium'), args: FLAGS })
+/** Playwright turns the back/forward cache off, and cannot follow a page into it. */
+export async function launchChromium({ pageCache = false } = {}): Promise<Browser> {
+  const ignoreDefaultArgs = pageCache ? ['--disable-back-forward-cache'] : []
+  return chromium.launch({ executablePath: await requireProgram('chromium'), args: FLAGS, ignoreDefaultArgs })
 }

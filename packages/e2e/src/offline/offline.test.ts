@@ -4,31 +4,10 @@ import { scriptOf } from '../browser/script-page.ts'
 import { appendText, lineTo, readText, testServer } from '../testing/harness.ts'
 import { sign } from '../testing/tokens.ts'
 import { withApp } from './testing/app.ts'
+import { leaveUnsaved, worldOf } from './testing/world.ts'
 
 const newProfile = withApp()
-
-/** A server, a line to it that can be cut, and a browser that is in no room yet. */
-async function setUp(serverOptions = {}) {
-  const server = await testSite({ auth: 'off', secret: undefined, ...serverOptions })
-  const line = await lineTo(server)
-  const recreate = async () => {
-    expect((await server.api('rooms/room', null, { method: 'DELETE' })).ok).toBe(true)
-    expect((await server.api('rooms/room', null, { method: 'PUT' })).status).toBe(201)
-  }
-  return { server, line, recreate, ...(await newProfile()) }
-}
-
-/** Leaves behind a copy with "stored" saved, " unsaved" not, and the line cut. */
-async function leaveUnsaved({ tab, line }, options = {}) {
-  const ada = await tab({ ...line, ...options })
-  await ada.textWhen('synced')
-  await ada.type('stored')
-  await ada.textWhen('saved')
-  line.cut()
-  await ada.until(() => room.status === 'reconnecting')
-  await ada.type(' unsaved')
-  await ada.close()
-}
+const setUp = worldOf(newProfile)
 
 /** An expiry that has the token renewed within two seconds. */
 const soon = () => Math.floor(Date.now() / 1000) + 4
@@ -241,7 +220,7 @@ describe('a copy that the server will not take', () => {
     expect(await ada.run(() => room.saveStatus)).toBe('saved')
   })
 
-  test('P1: a reader who becomes a writer gets a fresh copy, whose edits merge', async () => {
+  test("a reader's rejected edits are set aside for good when they become a writer, and later ones merge", async () => {
     const server = await testSite()
     const line = await lineTo(server)
     const { tab } = await newProfile()
@@ -249,14 +228,42 @@ describe('a copy that the server will not take', () => {
     await ada.run(enterWithTokens, { url: line.url, token: sign({ rooms: { room: 'read' }, exp: soon() }) })
     await ada.textWhen('synced')
     await ada.type('early')
+    expect(await ada.run(() => room.saveStatus)).toBe('rejected')
     await ada.run((next) => (window.token = next), sign())
-    await ada.until(() => room.saveStatus === 'saved')
+    await expect.poll(ada.errors).toEqual(['read_only', 'edit_rejected'])
+    await ada.reenter({ ...line, token: sign() })
+    expect(await ada.textWhen('synced')).toBe('')
     line.cut()
     await ada.until(() => room.status === 'reconnecting')
-    await ada.type(' late')
+    await ada.type('late')
     await ada.close()
     line.restore()
-    expect(await (await tab({ ...line, token: sign() })).textWhen('saved')).toBe('early late')
+    const next = await tab({ ...line, token: sign() })
+    expect([await next.textWhen('saved'), await next.run(() => setAside())]).toEqual(['late', [['read_only', 'early']]])
+  })
+
+  test("P6: one of a later generation than a wiped server's is set aside", async () => {
+    const { server, line, recreate, tab } = await setUp()
+    await appendText(server, 'room', 'first')
+    await recreate()
+    await leaveUnsaved({ tab, line })
+    await server.close()
+    const wiped = await testSite({ auth: 'off', secret: undefined, port: server.port })
+    line.restore()
+    const ada = await tab(line)
+    await expect.poll(ada.errors).toEqual(['room_deleted'])
+    expect(await ada.run(() => setAside())).toEqual([['room_deleted', 'stored unsaved']])
+    await ada.reenter()
+    expect([await ada.textWhen('synced'), await readText(wiped, 'room')]).toEqual(['', ''])
+  })
+
+  test('is kept in memory if IndexedDB is missing', async () => {
+    const { line, tab } = await setUp({ limits: { documentBytes: 4096 } })
+    const ada = await tab(line, `Object.defineProperty(window, 'indexedDB', { value: undefined })`)
+    await ada.type('x'.repeat(6000))
+    await expect.poll(ada.errors).toEqual(['offline_failed', 'over_limit'])
+    await ada.run(() => client.leave('room'))
+    expect(await ada.run(() => setAside())).toEqual([['over_limit', 'x'.repeat(6000)]])
   })
 
   test('a damaged one is set aside with what can be read', async () => {
@@ -298,6 +305,7 @@ describe('two people on one browser', () => {
     const token = sign({ sub: 'bob' })
     const mixed = await world.tab({ ...world.line, token })
     await expect.poll(mixed.errors).toEqual(['forbidden'])
+    expect(await mixed.run(() => room.saveStatus)).toBe('offline')
     expect(await (await world.tab({ ...world.line, user: 'bob', token })).textWhen('synced')).toBe('stored')
     expect(await (await world.tab({ ...world.line, token: sign() })).textWhen('saved')).toBe('stored unsaved')
   })
@@ -395,10 +403,11 @@ describe('when IndexedDB fails, syncing goes on and the app is told once', () =>
     await expectNextVisitHasCopy(ada)
   })
 
-  test('refused once', async () => {
+  test('refused for a while', async () => {
     const { server, tab } = await setUp()
-    const ada = await tab(server, `indexedDB.open = () => { delete indexedDB.open; throw new Error('Not now') }`)
+    const ada = await tab(server, `indexedDB.open = () => { throw new Error('Not now') }`)
     await expectSyncing(server, ada)
+    await ada.run(() => delete indexedDB.open)
     await expectNextVisitHasCopy(ada)
   })
 

@@ -7,7 +7,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest'
 import { WebSocket } from 'ws'
 import { StoreRegistry } from '../../../react/src/store-registry.ts'
 import { withChromium } from '../browser/browser.ts'
-import { lineTo } from '../testing/harness.ts'
+import { lineTo, testServer } from '../testing/harness.ts'
 import { App } from './testing/App.tsx'
 import { RoomProvider } from './testing/room.ts'
 import { startSite } from './testing/site.ts'
@@ -175,6 +175,33 @@ test('a room that closes stays readable, a remount enters anew, and one that can
   await show({ attempt: 2 })
   await sees('status', 'doomed connected saved')
   await sees('shapes', '')
+})
+
+test('a compacted room starts afresh by itself, says so once, and offers what was unsaved', async () => {
+  const backend = new Symphony({ url: server.httpUrl, secret: SECRET })
+  const [line, bo] = [await lineTo(server), await join('compacted')]
+  bo.add('saved')
+  const { page, sees, complaints } = await open({ id: 'compacted', strict: true, url: line.url })
+  await sees('shapes', 'saved:0;')
+  line.cut()
+  await page.click('#add')
+  await bo.room.saved()
+  await backend.compactRoom('compacted')
+  line.restore()
+
+  await sees('set-aside', 'room_reset:saved,a,b;')
+  await sees('status', 'compacted connected saved')
+  await Promise.all([sees('shapes', 'saved:0;'), sees('error', 'room_reset'), sees('closed', '')])
+  await page.click('#discard')
+  await sees('set-aside', '')
+  expect(await complaints()).toEqual([])
+})
+
+test('P7: an app that is refused each time it mounts stops starting afresh', async () => {
+  const small = await testServer({ env: { SYMPHONY_MAX_DOCUMENT_SIZE: '4KiB' } })
+  const { sees, sockets } = await open({ id: 'flooded', url: small.url, floods: true })
+  await sees('closed', 'over_limit')
+  await expect.poll(sockets).toEqual({ opened: 4, open: 0 })
 })
 
 test('logout under a mounted provider closes its room without a crash, and a remount enters again', async () => {

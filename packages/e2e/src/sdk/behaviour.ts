@@ -3,6 +3,7 @@ import { documentBehaviour } from './document.ts'
 import { lifecycleBehaviour } from './lifecycle.ts'
 import { presenceBehaviour } from './presence.ts'
 import { reconnectingBehaviour } from './reconnecting.ts'
+import { startingAfreshBehaviour } from './starting-afresh.ts'
 import { startWorld } from './world.ts'
 
 /** What the SDK promises, whatever the transport. */
@@ -12,4 +13,5 @@ export function sdkBehaviour(setUp) {
   describe('presence and events', () => presenceBehaviour(start))
   describe('entering and leaving', () => lifecycleBehaviour(start))
   describe('reconnecting', () => reconnectingBehaviour(start))
+  describe('working apart, and starting afresh', () => startingAfreshBehaviour(start))
 }

@@ -112,7 +112,8 @@ export function reconnectingBehaviour(start) {
       expect(stored[2].toSorted((a, b) => a - b)).toEqual([...steps.keys()])
       for (const { room, errors } of users) {
         await expect.poll(() => contentOf(room)).toEqual(stored)
-        expect(errors).toEqual([])
+        // Of two values that a key was given apart, one loses.
+        expect(errors.filter(({ code }) => code !== 'overwritten')).toEqual([])
       }
     }
 

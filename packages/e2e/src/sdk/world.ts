@@ -26,6 +26,8 @@ export async function startWorld(setUp, serverOptions = {}) {
     return { client, room, errors }
   }
 
+  const api = (path, request) => fetch(`${server.url.replace('ws', 'http')}/api/rooms/${path}`, request)
+
   return {
     url: server.url,
     /** Enters without waiting. */
@@ -44,9 +46,14 @@ export async function startWorld(setUp, serverOptions = {}) {
       await user.room.synced()
       return { ...user, line }
     },
-    async restart() {
+    /** Enters by another URL than the server's own. */
+    enterAt: (url) => enter(url, 'room'),
+    api,
+    /** The document as the running server has it. */
+    json: async (name = 'room') => (await api(`${encodeURIComponent(name)}/json`)).json(),
+    async restart(changes = {}) {
       await server.close()
-      server = await startServer(options)
+      server = await startServer({ ...options, ...changes })
     },
   }
 }

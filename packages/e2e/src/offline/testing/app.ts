@@ -8,9 +8,9 @@ const APP = `
   import { SymphonyClient } from '@symphony/client'
 
   window.Y = Y
-  window.enter = ({ url, user = 'ada', token, initial }) => {
+  window.enter = ({ url, user = 'ada', token, initial, room: name = 'room' }) => {
     window.client = new SymphonyClient(url, { offline: { user }, token, transport: 'websocket' })
-    window.room = client.enter('room', { initial: initial && ((doc) => doc.getText('text').insert(0, initial)) })
+    window.room = client.enter(name, { initial: initial && ((doc) => doc.getText('text').insert(0, initial)) })
     window.text = room.newText('text')
     window.seen = { error: [], status: [], saveStatus: [room.saveStatus] }
     for (const topic in seen) room.subscribe(topic, (value) => seen[topic].push(value.code ?? value))
@@ -50,8 +50,8 @@ export function withApp() {
       if (prepare) await page.addInitScript(prepare)
       await page.goto(origin)
       const run = page.evaluate.bind(page)
-      const enter = ({ url, user, token, initial }) =>
-        run((given) => window.enter(given), { url, user, token, initial })
+      const enter = ({ url, user, token, initial, room }) =>
+        run((given) => window.enter(given), { url, user, token, initial, room })
       await enter(options)
       return {
         page,

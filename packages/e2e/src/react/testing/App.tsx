@@ -16,6 +16,7 @@ import {
   usePresence,
   useRoom,
   useSaveStatus,
+  useSetAsideCopies,
   useShared,
   useStatus,
   useUpdatePresence,
@@ -28,13 +29,14 @@ export interface AppProps {
   hidden?: boolean
   /** Keeps the provider's render from ever committing. */
   stuck?: boolean
+  floods?: boolean
 }
 
 function rendered(name: string) {
   globalThis.renders?.push(name)
 }
 
-export function App({ client, id, attempt, hidden, stuck }: AppProps) {
+export function App({ client, id, attempt, hidden, stuck, floods }: AppProps) {
   return (
     <Boundary>
       <Suspense fallback={<p id="stuck">Stuck</p>}>
@@ -49,6 +51,8 @@ export function App({ client, id, attempt, hidden, stuck }: AppProps) {
             <Status />
             <People />
             <Tools />
+            <SetAside />
+            {floods && <Flood />}
             <Suspense fallback={<p id="loading">Loading</p>}>
               <Shapes />
             </Suspense>
@@ -84,6 +88,23 @@ export function Status() {
       <p id="error">{error}</p>
     </>
   )
+}
+
+function SetAside() {
+  const copies = useSetAsideCopies()
+  return (
+    <>
+      <p id="set-aside">{copies.map(({ reason, doc }) => `${reason}:${[...doc.getMap('shapes').keys()]};`)}</p>
+      <button type="button" id="discard" onClick={() => copies[0]?.discard()} />
+    </>
+  )
+}
+
+/** Makes an edit that the server refuses, each time it mounts. */
+function Flood() {
+  const room = useRoom()
+  useEffect(() => room.newText('flood').insert(0, 'x'.repeat(5000)), [room])
+  return null
 }
 
 /** Mounts, and so listens, only once the room has loaded. */

@@ -22,4 +22,5 @@ export const {
   useSaveStatus,
   useClosedBy,
   useErrorListener,
+  useSetAsideCopies,
 } = createRoomHooks((room: Room<Presence, string>) => ({ shapes: room.newMap<SharedMap<number>>('shapes') }))

@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
 import * as Y from 'yjs'
+import { SharedMap } from '../shared/collections.ts'
 import { fakeRoom } from '../testing/fake-transport.ts'
-import { SharedMap } from './collections.ts'
 
 let room = null
 let connection = null
@@ -150,7 +150,7 @@ test('undoing a write that won over a concurrent one brings back the value befor
   expect([winner.map.get('a'), loser.map.get('a')]).toEqual(['won', 'won'])
 })
 
-test("undo leaves a later write of someone else's alone, and goes on to the step before", () => {
+test("undo leaves a later write of someone else's alone, and uses one step for it", () => {
   const [other, me] = users(1, 2)
   me.map.set('b', 'mine')
   other.map.set('a', 'lost')
@@ -158,8 +158,8 @@ test("undo leaves a later write of someone else's alone, and goes on to the step
   me.send(other)
   other.map.set('a', 'later')
   other.send(me)
-  me.history.undo()
-  expect(me.map.toJSON()).toEqual({ a: 'later', b: 'first' })
+  expect([me.history.undo(), me.history.canRedo(), me.map.toJSON()]).toEqual([false, false, { a: 'later', b: 'mine' }])
+  expect([me.history.undo(), me.map.toJSON()]).toEqual([true, { a: 'later', b: 'first' }])
 })
 
 test('no run of writes, undos and redos loses a key that nobody deleted', () => {
@@ -183,14 +183,120 @@ test('no run of writes, undos and redos loses a key that nobody deleted', () => 
   })
 })
 
-test('undoing the insertion of a nested type takes along what others put in it, and redo brings that back', () => {
+test('a nested type that someone else has written in stays, until they take that back', () => {
   const [other, me] = users(1, 2)
-  me.map.set('card', room.newNestedRecord({ note: room.newNestedText('mine') }))
+  for (const key of ['kept', 'gone']) me.map.set(key, room.newNestedRecord({ note: room.newNestedText('mine') }))
   me.send(other)
-  other.map.get('card').get('note').insert(4, ' and theirs')
+  other.map.get('kept').get('note').insert(4, ' and theirs')
+  other.map.get('gone').set('colour', 'teal')
+  other.history.undo()
+  other.send(me)
+  expect([me.history.undo(), me.history.undo()]).toEqual([true, false])
+  expect(me.map.toJSON()).toEqual({ a: 'first', b: 'first', kept: { note: 'mine and theirs' } })
+})
+
+test('P7: a key that is overwritten again and again keeps nothing old in the document', () => {
+  const map = room.newMap('m')
+  const history = map.newHistory()
+  for (let count = 0; count < 10_000; count++) map.set('key', `${count}`.padEnd(1024))
+  expect(Y.encodeStateAsUpdate(room.doc).length).toBeLessThan(2048)
+  expect(undoAll(history, map)).toHaveLength(1000)
+  expect(map.get('key').trim()).toBe('8999')
+})
+
+test('P7: copies are followed for as long as a step may need them', () => {
+  const [list, map] = [room.newList('l'), room.newMap('m')]
+  const history = room.newHistory([list, map])
+  list.push('first')
+  for (let round = 0; round < 1500; round++) {
+    list.delete(0)
+    history.undo()
+  }
+  expect([history.undo(), list.toArray()]).toEqual([true, []])
+})
+
+test('a drag is undone by one small edit, and stops at a value that someone else wrote meanwhile', () => {
+  const [other, me] = users(1, 2)
+  me.history.pause()
+  for (let x = 0; x < 500; x++) {
+    me.map.set('a', x)
+    me.map.set('b', x)
+    if (x !== 250) continue
+    me.send(other)
+    other.map.set('b', 'theirs')
+    other.send(me)
+  }
+  me.history.resume()
+  const clock = Y.getState(me.doc.store, 2)
+  me.history.undo()
+  expect([me.map.toJSON(), Y.getState(me.doc.store, 2) - clock]).toEqual([{ a: 'first', b: 'theirs' }, 2])
+})
+
+test.each([Number.NaN, { x: Number.NaN }, new Uint8Array([1]), 5n, null, '😀'])('a write of %o is undone', (value) => {
+  const map = room.newMap('m')
+  const history = map.newHistory()
+  map.set('a', value).set('a', room.newNestedMap({ value }))
+  expect(undoAll(history, map)).toEqual([{ a: value }, {}])
+})
+
+test('edits by listeners are each recorded as they were made, and one that answers an undo belongs to it', () => {
+  const map = room.newMap('m')
+  const history = map.newHistory()
+  const stop = room.subscribe(map, () => {
+    stop()
+    map.set('a', 2).set('a', 3).set('b', 1)
+  })
+  map.set('a', 1)
+  expect(undoAll(history, map)).toEqual([{ a: 3 }, { a: 2 }, { a: 1 }, {}])
+
+  const stopAgain = room.subscribe(map, () => {
+    stopAgain()
+    map.set('seen', true)
+  })
+  history.redo()
+  expect([history.canRedo(), history.undo(), map.toJSON()]).toEqual([true, true, {}])
+})
+
+test('formats come back with deleted text, also those that arrived before the text was asked for', () => {
+  connection.accept()
+  const other = new Y.Doc()
+  other.getText('t').applyDelta([{ insert: 'a' }, { insert: 'bc', attributes: { bold: true } }, { insert: 'd' }])
+  connection.deliver({ type: 'update', update: Y.encodeStateAsUpdate(other) })
+  const text = room.newText('t')
+  const history = text.newHistory()
+  text.delete(1, 2)
+  history.undo()
+  expect(text.yjs.toDelta()).toEqual(other.getText('t').toDelta())
+})
+
+test('undoing a format leaves one that someone else has set since', () => {
+  const [other, me] = users(1, 2)
+  me.map.set('note', room.newNestedText('abcd'))
+  const noteOf = ({ map }) => map.get('note').yjs
+  noteOf(me).format(0, 4, { colour: 'red' })
+  me.send(other)
+  noteOf(other).format(1, 1, { colour: 'blue' })
+  noteOf(other).format(3, 1, { bold: true })
   other.send(me)
   me.history.undo()
-  expect(me.map.has('card')).toBe(false)
-  me.history.redo()
-  expect(me.map.get('card').toJSON()).toEqual({ note: 'mine and theirs' })
+  expect(noteOf(me).toDelta()).toEqual([
+    { insert: 'a' },
+    { insert: 'b', attributes: { colour: 'blue' } },
+    { insert: 'c' },
+    { insert: 'd', attributes: { bold: true } },
+  ])
+})
+
+test('XML and subdocuments inside what was deleted come back too', () => {
+  const map = room.newMap('m')
+  const paragraph = new Y.XmlElement('p')
+  paragraph.setAttribute('class', 'lead')
+  paragraph.insert(0, [new Y.XmlText('Hello')])
+  map.yjs.set('all', Y.Array.from([paragraph, new Y.Doc({ guid: 'child' })]))
+  const history = map.newHistory()
+  map.delete('all')
+  history.undo()
+  const [xml, child] = map.yjs.get('all').toArray()
+  expect([xml.toString(), child.guid]).toEqual(['<p class="lead">Hello</p>', 'child'])
+  expect([history.redo(), map.size]).toEqual([true, 0])
 })
