@@ -1,36 +1,52 @@
-import type { SymphonyClient } from '@symphony/client'
-import { lazy, type ReactElement, Suspense } from 'react'
+import { lazy, type ReactElement, Suspense, useEffect, useState } from 'react'
 import { Whiteboard } from './board/Whiteboard.tsx'
+import { client } from './client.ts'
+import { Notices } from './notices/Notices.tsx'
 import { People } from './people/People.tsx'
 import { useProfile } from './people/useProfile.ts'
 import { hooks } from './room.ts'
+import { useRoute, type View } from './route.ts'
 import { RoomStatus } from './ui/RoomStatus.tsx'
-import { type View, Views } from './ui/Views.tsx'
+import { Views } from './ui/Views.tsx'
 
 // Tiptap is as large as all the rest, and the whiteboard should not wait for it.
 const TextEditor = lazy(async () => ({ default: (await import('./editor/TextEditor.tsx')).TextEditor }))
 
-export function App({ client, id, view }: { client: SymphonyClient; id: string; view: View }): ReactElement {
+export function App(): ReactElement {
+  const { room, view } = useRoute()
+  // A provider with a new key enters its room again.
+  const [attempt, setAttempt] = useState(0)
+  useEffect(() => {
+    document.title = `${room} · Symphony`
+  }, [room])
+
   return (
-    <hooks.RoomProvider client={client} id={id}>
-      <Page view={view} />
+    <hooks.RoomProvider key={attempt} client={client} id={room}>
+      <Page view={view} onRetry={() => setAttempt(attempt + 1)} />
     </hooks.RoomProvider>
   )
 }
 
-function Page({ view }: { view: View }): ReactElement {
+function Page({ view, onRetry }: { view: View; onRetry(): void }): ReactElement {
   const [profile, rename] = useProfile()
-  // The header is there from the start, to say why a room does not load.
+  // The header and the notices are there from the start, to say why a room does not load.
   const isLoaded = hooks.useIsLoaded()
+  // The editor holds its undo history, so it stays once it has been shown.
+  const [hasEditor, setHasEditor] = useState(false)
+  if (view === 'text' && !hasEditor) setHasEditor(true)
 
   return (
     <main>
-      <Suspense>{isLoaded && (view === 'text' ? <TextEditor profile={profile} /> : <Whiteboard />)}</Suspense>
+      {isLoaded && view === 'board' && <Whiteboard />}
+      <div className="text-page" hidden={view !== 'text'}>
+        <Suspense>{isLoaded && hasEditor && <TextEditor profile={profile} />}</Suspense>
+      </div>
       <header className="top">
         <RoomStatus />
         <Views current={view} />
         <People self={profile} onRename={rename} />
       </header>
+      <Notices onRetry={onRetry} />
     </main>
   )
 }

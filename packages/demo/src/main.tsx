@@ -1,10 +1,9 @@
-import { SymphonyClient, SymphonyError } from '@symphony/client'
+import { SymphonyError } from '@symphony/client'
 import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
 import { App } from './App.tsx'
+import { openDefaultRoom } from './route.ts'
 import { Problem } from './ui/Problem.tsx'
-
-const DEFAULT_ROOM = 'whiteboard'
 
 const root = createRoot(document.getElementById('root') as HTMLElement, { onUncaughtError: showProblem })
 
@@ -15,19 +14,11 @@ function showProblem(error: unknown): void {
   root.render(<Problem title={title} detail={error instanceof Error ? error.message : String(error)} />)
 }
 
-const url = new URL(location.href)
-const id = url.searchParams.get('room') ?? DEFAULT_ROOM
-// Nobody logs in to the demo, so a browser has one user. An app gives the id of whoever is logged in.
-const client = new SymphonyClient(new URL('.', url), { offline: { user: 'guest' } })
-
-// The address bar then shows how to name another room.
-url.searchParams.set('room', id)
-history.replaceState(null, '', url)
-document.title = `${id} · Symphony`
+if (!new URLSearchParams(location.search).has('room')) openDefaultRoom()
 
 root.render(
   <StrictMode>
-    <App client={client} id={id} view={url.searchParams.get('view') === 'text' ? 'text' : 'board'} />
+    <App />
   </StrictMode>,
 )
 

@@ -1,29 +1,22 @@
 import { FileText, Shapes } from 'lucide-react'
 import type { ReactElement } from 'react'
-
-export type View = 'board' | 'text'
+import { linkProps, type View } from '../route.ts'
 
 const VIEWS = [
   { view: 'board', label: 'Board', icon: Shapes },
   { view: 'text', label: 'Text', icon: FileText },
-]
+] as const
 
 /** Links to the two pages of this room. */
 export function Views({ current }: { current: View }): ReactElement {
   return (
     <nav className="panel views" aria-label="Pages">
       {VIEWS.map(({ view, label, icon: Icon }) => (
-        <a key={view} href={linkTo(view)} aria-label={label} aria-current={view === current ? 'page' : undefined}>
+        <a key={view} {...linkProps({ view })} aria-label={label} aria-current={view === current ? 'page' : undefined}>
           <Icon size={16} />
           <span>{label}</span>
         </a>
       ))}
     </nav>
   )
-}
-
-function linkTo(view: string): string {
-  const query = new URLSearchParams(location.search)
-  query.set('view', view)
-  return `?${query}`
 }

@@ -198,7 +198,7 @@ test('a compacted room starts afresh by itself, says so once, and offers what wa
 })
 
 test('P7: an app that is refused each time it mounts stops starting afresh', async () => {
-  const small = await testServer({ env: { SYMPHONY_MAX_DOCUMENT_SIZE: '4KiB' } })
+  const small = await testServer({ env: { SYMPHONY_MAX_DOCUMENT_BYTES: '4KiB' } })
   const { sees, sockets } = await open({ id: 'flooded', url: small.url, floods: true })
   await sees('closed', 'over_limit')
   await expect.poll(sockets).toEqual({ opened: 4, open: 0 })
