@@ -50,7 +50,8 @@ export class OverwriteWatch {
   }
 
   #isLoss(item: Y.Item): boolean {
-    const { id, countable, content, parentSub } = item
+    // Yjs joins a run of typing into one item, so only its end may be unseen.
+    const { lastId: id, countable, content, parentSub } = item
     if (!countable || id.clock < (this.#unseenFrom.get(id.client) ?? Number.POSITIVE_INFINITY)) return false
     const winner = parentSub === null ? null : keysOf(parentOf(item)).get(parentSub)
     const isPlain = !(content instanceof Y.ContentType || content instanceof Y.ContentDoc)

@@ -28,21 +28,16 @@ export function linkTo(changes: Partial<Route>): string {
   return `?${query}`
 }
 
-export function navigate(changes: Partial<Route>): void {
-  history.pushState(null, '', linkTo(changes))
+export function navigate(link: string): void {
+  history.pushState(null, '', link)
   dispatchEvent(new PopStateEvent('popstate'))
 }
 
-/** The props of a link. A click that opens another tab is left to the browser. */
-export function linkProps(changes: Partial<Route>): { href: string; onClick(event: MouseEvent): void } {
-  return {
-    href: linkTo(changes),
-    onClick(event) {
-      if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return
-      event.preventDefault()
-      if (linkTo(changes) !== location.search) navigate(changes)
-    },
-  }
+/** A click that opens another tab is left to the browser. */
+export function followLink(event: MouseEvent<HTMLAnchorElement>): void {
+  if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return
+  event.preventDefault()
+  if (event.currentTarget.href !== location.href) navigate(event.currentTarget.href)
 }
 
 export function newRoomName(): string {

@@ -1,6 +1,6 @@
 import { type ReactElement, useEffect, useState } from 'react'
 import { hooks } from '../room.ts'
-import { linkProps, newRoomName, skipDefaultRoom } from '../route.ts'
+import { followLink, linkTo, newRoomName, skipDefaultRoom } from '../route.ts'
 import { Notice } from './Notice.tsx'
 import { Recovery } from './Recovery.tsx'
 import './notices.css'
@@ -9,7 +9,8 @@ import './notices.css'
 const SLOW_MS = 1500
 
 /** Tells the page how much room the notices take, so that the text begins below them. */
-function publishHeight(element: HTMLElement): () => void {
+function publishHeight(element: HTMLElement | null): (() => void) | undefined {
+  if (!element) return
   const { style } = document.documentElement
   const observer = new ResizeObserver(() => style.setProperty('--notices-height', `${element.offsetHeight}px`))
   observer.observe(element)
@@ -60,7 +61,10 @@ function Outage({ isKept }: { isKept: boolean }): ReactElement | null {
   }, [])
 
   if (status !== 'reconnecting' && !(status === 'connecting' && isSlow)) return null
-  if (!isLoaded) return <Notice text="Waiting for the server. This room is not on this device yet, and opens as soon as it answers." />
+  if (!isLoaded)
+    return (
+      <Notice text="Waiting for the server. This room is not on this device yet, and opens as soon as it answers." />
+    )
   const terms = isKept ? 'your work is kept on this device, and' : 'as long as this page stays open, your work is'
   return <Notice text={`The server is out of reach. Carry on: ${terms} saved when it is back.`} />
 }
@@ -77,8 +81,10 @@ function Closed({ onRetry }: { onRetry(): void }): ReactElement | null {
 
   if (!error) return null
   return (
-    <Notice text={isDeleted ? 'This room was deleted, and takes no more changes.' : `This room has closed. ${error.message}`}>
-      <a className="button primary" {...linkProps({ room: newRoom })}>
+    <Notice
+      text={isDeleted ? 'This room was deleted, and takes no more changes.' : `This room has closed. ${error.message}`}
+    >
+      <a className="button primary" href={linkTo({ room: newRoom })} onClick={followLink}>
         Start a new room
       </a>
       <button type="button" className="button" onClick={onRetry}>

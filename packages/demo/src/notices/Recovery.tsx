@@ -3,7 +3,7 @@ import { type ReactElement, useEffect, useMemo } from 'react'
 import * as Y from 'yjs'
 import { client } from '../client.ts'
 import { hooks } from '../room.ts'
-import { navigate, newRoomName } from '../route.ts'
+import { linkTo, navigate, newRoomName } from '../route.ts'
 import { missingFrom, putBack, wordsOf } from './missing.ts'
 import { Notice } from './Notice.tsx'
 
@@ -40,7 +40,7 @@ function Offer({ copy, isClosed }: { copy: SetAsideCopy; isClosed: boolean }): R
       const name = newRoomName()
       putBack(client.enter(name).doc, copy.doc)
       client.leave(name)
-      navigate({ room: name })
+      navigate(linkTo({ room: name }))
     } else putBack(doc, copy.doc)
     copy.discard()
   }

@@ -8,9 +8,16 @@ export interface Missing {
 
 /** The words of a block, with a line for each paragraph in it. */
 export function wordsOf(node: unknown): string {
-  if (node instanceof Y.XmlText) return node.toDelta().map(({ insert }: { insert: unknown }) => insert).join('')
+  if (node instanceof Y.XmlText)
+    return node
+      .toDelta()
+      .map(({ insert }: { insert: unknown }) => insert)
+      .join('')
   if (!(node instanceof Y.XmlFragment)) return ''
-  return node.toArray().map(wordsOf).join(node.firstChild instanceof Y.XmlElement ? '\n' : '')
+  return node
+    .toArray()
+    .map(wordsOf)
+    .join(node.firstChild instanceof Y.XmlElement ? '\n' : '')
 }
 
 export function missingFrom(room: Y.Doc, copy: Y.Doc): Missing {

@@ -1,6 +1,6 @@
 import { FileText, Shapes } from 'lucide-react'
 import type { ReactElement } from 'react'
-import { linkProps, type View } from '../route.ts'
+import { followLink, linkTo, type View } from '../route.ts'
 
 const VIEWS = [
   { view: 'board', label: 'Board', icon: Shapes },
@@ -12,7 +12,7 @@ export function Views({ current }: { current: View }): ReactElement {
   return (
     <nav className="panel views" aria-label="Pages">
       {VIEWS.map(({ view, label, icon: Icon }) => (
-        <a key={view} {...linkProps({ view })} aria-label={label} aria-current={view === current ? 'page' : undefined}>
+        <a key={view} href={linkTo({ view })} onClick={followLink} aria-label={label} aria-current={view === current ? 'page' : undefined}>
           <Icon size={16} />
           <span>{label}</span>
         </a>

@@ -148,7 +148,9 @@ test('with the server down, a known room and a new one each say so, and on a pho
   await ada.page.reload()
   await expect.poll(ada.alerts).toContain('kept on this device')
   const gap = async () => {
-    const [notice, line] = await Promise.all(['.notice', '.tiptap > *'].map((one) => ada.page.locator(one).boundingBox()))
+    const [notice, line] = await Promise.all(
+      ['.notice', '.tiptap > *'].map((one) => ada.page.locator(one).boundingBox()),
+    )
     return line.y - notice.y - notice.height
   }
   await expect.poll(gap).toBeGreaterThan(0)

@@ -46,7 +46,7 @@ async function add(page: Page, text: string) {
 }
 
 test('every guide has a test here, and no block of code escapes it', () => {
-  expect(readdirSync(root).sort()).toEqual(['auth', 'editors', 'first-app', 'migrating', 'offline', 'react'])
+  expect(readdirSync(root).sort()).toEqual(['auth', 'editors', 'first-app', 'migrating', 'offline', 'react', 'testing'])
   expect(() => filesOf('```ts\nconst unnamed = 1\n```\n')).toThrow('needs a file name')
 })
 
@@ -69,6 +69,12 @@ test("the guides, and a record's misuses, pass a strict type check against the b
   const { status, stdout } = spawnSync(process.execPath, [tsc, '-p', project], { encoding: 'utf8', timeout: 110_000 })
   expect({ status, stdout }).toEqual({ status: 0, stdout: '' })
 }, 120_000)
+
+test('testing: its test passes, and ends by itself', () => {
+  const options = { cwd: join(root, 'testing'), encoding: 'utf8', timeout: 60_000 }
+  const { status, stdout } = spawnSync(process.execPath, ['--test', '--test-reporter=tap'], options)
+  expect({ status, stdout }).toEqual({ status: 0, stdout: expect.stringContaining('# pass 1') })
+})
 
 test('first app: two windows share a list, undo their own items and merge after an outage', async () => {
   const url = await serveGuide(join(root, 'first-app'))

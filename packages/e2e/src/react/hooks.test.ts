@@ -189,7 +189,7 @@ test('a compacted room starts afresh by itself, says so once, and offers what wa
   await backend.compactRoom('compacted')
   line.restore()
 
-  await sees('set-aside', 'room_reset:saved,a,b;')
+  await sees('set-aside', 'room_reset:a,b,saved;')
   await sees('status', 'compacted connected saved')
   await Promise.all([sees('shapes', 'saved:0;'), sees('error', 'room_reset'), sees('closed', '')])
   await page.click('#discard')

@@ -94,7 +94,7 @@ function SetAside() {
   const copies = useSetAsideCopies()
   return (
     <>
-      <p id="set-aside">{copies.map(({ reason, doc }) => `${reason}:${[...doc.getMap('shapes').keys()]};`)}</p>
+      <p id="set-aside">{copies.map(({ reason, doc }) => `${reason}:${[...doc.getMap('shapes').keys()].sort()};`)}</p>
       <button type="button" id="discard" onClick={() => copies[0]?.discard()} />
     </>
   )
