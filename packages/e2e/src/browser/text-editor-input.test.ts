@@ -178,16 +178,17 @@ describe('beside another writer', () => {
     ['Home', 'End', 'oneX'],
     ['End', 'Home', 'Xone'],
   ] as const)("with both carets at a line's %s, %s works", async (start, key, line) => {
-    const [ada, bo] = await pair(`key-${key}`, 'one', 'two')
-    await ada.goTo(start)
-    await bo.goTo(start)
-    const caret = ada.page.locator('.tiptap > :first-child .collaboration-carets__caret')
+    const [ada, bo] = await pair(`key-${key}`, 'top', 'one')
+    // Not the first line: just after it gets the focus, ProseMirror ignores a jump to the document's start.
+    await ada.goTo(start, 1)
+    await bo.goTo(start, 1)
+    const caret = ada.page.locator('.tiptap > :last-child .collaboration-carets__caret')
     const isAtStart = () => caret.evaluate((one) => one.previousSibling === null)
     await expect.poll(isAtStart).toBe(start === 'Home')
     await press(ada, key)
     await expect.poll(ada.caretOffset).toBe(key === 'Home' ? 0 : 3)
     await ada.type('X')
-    await expect.poll(bo.blocks).toEqual([line, 'two'])
+    await expect.poll(bo.blocks).toEqual(['top', line])
   })
 })
 
