@@ -3,7 +3,7 @@ import { type MouseEvent, useSyncExternalStore } from 'react'
 
 export type View = 'board' | 'text'
 
-export const DEFAULT_ROOM = 'whiteboard'
+const DEFAULT_ROOM = 'whiteboard'
 /** Past this many deleted default rooms, visitors each get a new one. */
 const MAX_DEFAULT_ROOMS = 20
 

@@ -29,7 +29,9 @@ for (const size of [1000, 100_000]) {
       return performance.now() - start
     }).sort((a, b) => a - b)
     history.destroy()
-    console.log(JSON.stringify({ size, name, p50Ms: times[STEPS / 2].toFixed(3), p99Ms: times[STEPS * 0.99].toFixed(3) }))
+    console.log(
+      JSON.stringify({ size, name, p50Ms: times[STEPS / 2].toFixed(3), p99Ms: times[STEPS * 0.99].toFixed(3) }),
+    )
   }
   refCount.logout()
 }

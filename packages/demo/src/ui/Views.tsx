@@ -12,7 +12,13 @@ export function Views({ current }: { current: View }): ReactElement {
   return (
     <nav className="panel views" aria-label="Pages">
       {VIEWS.map(({ view, label, icon: Icon }) => (
-        <a key={view} href={linkTo({ view })} onClick={followLink} aria-label={label} aria-current={view === current ? 'page' : undefined}>
+        <a
+          key={view}
+          href={linkTo({ view })}
+          onClick={followLink}
+          aria-label={label}
+          aria-current={view === current ? 'page' : undefined}
+        >
           <Icon size={16} />
           <span>{label}</span>
         </a>
