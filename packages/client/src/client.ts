@@ -87,10 +87,16 @@ export class SymphonyClient {
   }
 
   /** The names of the rooms whose edits wait on this device to be sent, from any window or earlier visit. */
-  async unsavedRooms(): Promise<string[]> {
-    const stored = await this.#offline?.then((store) => store.waitingRooms())
-    const open = [...this.#rooms.keys()].filter((name) => this.#openRoom(name)?.sync.isWaiting)
-    return [...new Set([...(stored ?? []), ...open])].sort()
+  unsavedRooms(): Promise<string[]> {
+    return this.#withStoredRooms(
+      [...this.#rooms.keys()].filter((name) => this.#openRoom(name)?.sync.isWaiting),
+      false,
+    )
+  }
+
+  /** The names of the rooms that have unsaved edits in a copy that was set aside. */
+  setAsideRooms(): Promise<string[]> {
+    return this.#withStoredRooms(this.#setAside.rooms, true)
   }
 
   /** The room's copies that the server would not take or that a merge overwrote, oldest first. */
@@ -105,6 +111,12 @@ export class SymphonyClient {
   get #offline(): Promise<OfflineStore> | undefined {
     const store = this.#store
     return store && withTimeout(() => store)
+  }
+
+  /** A store that fails adds none, so that the rooms in memory can still be asked for. */
+  async #withStoredRooms(rooms: string[], isSetAside: boolean): Promise<string[]> {
+    const stored = await this.#offline?.then((store) => store.unsavedRooms(isSetAside)).catch(() => [])
+    return [...new Set([...(stored ?? []), ...rooms])].sort()
   }
 
   #openRoom(name: string): RoomRefCount<unknown, unknown> | undefined {

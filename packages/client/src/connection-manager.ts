@@ -86,6 +86,11 @@ export class ConnectionManager {
     })
   }
 
+  /** Whether the server is answering. */
+  get hasSession(): boolean {
+    return 'session' in this.#state
+  }
+
   /** Marks the connection as live, once the server's state has arrived. */
   synced(): void {
     if (this.#state.name !== 'syncing') return

@@ -21,12 +21,13 @@ export class OverwriteWatch {
     doc.on('beforeObserverCalls', (transaction) => this.#check(transaction))
   }
 
-  /** Begins a merge, and gives the writers of whom the server lacks something. One that was cut short goes on. */
+  /** Begins a merge, and gives the writers of whom the server lacks something. */
   begin(stateVector: Uint8Array): number[] {
+    this.end()
     const server = Y.decodeStateVector(stateVector)
     const { store } = this.#doc
     const lacking = [...store.clients.keys()].filter((client) => Y.getState(store, client) > (server.get(client) ?? 0))
-    for (const client of lacking) this.#unseenFrom.set(client, this.#unseenFrom.get(client) ?? server.get(client) ?? 0)
+    for (const client of lacking) this.#unseenFrom.set(client, server.get(client) ?? 0)
     return lacking
   }
 

@@ -97,7 +97,9 @@ export class RoomSync<P, E> implements SessionHost, CopyOwner {
   #closedBy: SymphonyError | null = null
   /** Whether edits have been reported as rejected. The document can never forget them, so it is never sent again. */
   #hasRejected = false
-  #isKeptInMemory = false
+  /** Whether the rejected document is kept in memory. One that was discarded is kept again at the next edit. */
+  #inMemory: 'no' | 'yes' | 'discarded' = 'no'
+  #wasLastEditLocal = false
   /** How many edits the offline copy has, if it was stopped so that it stays as its owner left it. */
   #editsInCopy = 0
 
@@ -115,7 +117,7 @@ export class RoomSync<P, E> implements SessionHost, CopyOwner {
       changed: () => this.#session?.sendPresence(),
       report,
     })
-    this.#overwrites = new OverwriteWatch(this.doc, (state) => this.#overwritten(state))
+    this.#overwrites = new OverwriteWatch(this.doc, (state) => this.overwritten(state))
     this.#loading = openCopy && this.#load(openCopy)
     this.connectionManager = new ConnectionManager({
       transport,
@@ -147,6 +149,7 @@ export class RoomSync<P, E> implements SessionHost, CopyOwner {
         return
       }
       if (origin !== FROM_SERVER) this.#onLocalEdit(update, transaction)
+      this.#wasLastEditLocal = origin !== FROM_SERVER
       this.copy?.write(this.saves.hasUnsaved, update)
     })
     this.doc.on('afterAllTransactions', () => this.#followClientId())
@@ -173,15 +176,13 @@ export class RoomSync<P, E> implements SessionHost, CopyOwner {
     return { type: 'hello', token, clientId, generation: this.binding.generation, initial: this.#initial }
   }
 
-  compare(stateVector: Uint8Array): void {
-    if (this.isConnected) return
+  /** What the server lacks is sent after the merge. Once it is sent, no later visit could tell that it was overwritten. */
+  compare(stateVector: Uint8Array): boolean {
+    if (this.isConnected) return false
     const lacking = this.#overwrites.begin(stateVector)
-    // The server has lost edits that it had saved, so they are unsaved again.
-    if (!this.saves.hasUnsaved && lacking.some((writer) => this.canWrite || writer === this.doc.clientID)) {
-      this.saves.edits++
-      this.copy?.write(true, EMPTY_UPDATE)
-      this.#refresh()
-    }
+    if (lacking.some((writer) => this.canWrite || writer === this.doc.clientID)) this.#markLost()
+    this.#refresh()
+    return lacking.length > 0
   }
 
   merge(update: Uint8Array): void {
@@ -239,9 +240,22 @@ export class RoomSync<P, E> implements SessionHost, CopyOwner {
     this.#refresh()
   }
 
+  /** The write that found the copy gone may have had an edit. */
+  copyGone(): void {
+    if (!this.#wasLastEditLocal && this.#hasRejected) this.#inMemory = 'discarded'
+    this.#refresh()
+  }
+
   copyFailed(error: SymphonyError): void {
     this.#refresh()
     this.#errors.emit(error)
+  }
+
+  async overwritten(state: Uint8Array): Promise<void> {
+    if (!(await this.#workingCopy?.setAsideState('overwritten', state))) {
+      this.#keepInMemory('overwritten', Math.random(), () => state)
+    }
+    this.#errors.emit(new SymphonyError('overwritten', 'A merge overwrote offline edits, which are set aside.'))
   }
 
   broadcast(event: E): boolean {
@@ -270,6 +284,7 @@ export class RoomSync<P, E> implements SessionHost, CopyOwner {
   close(error: SymphonyError): void {
     if (this.#closedBy) return
     this.#closedBy = error
+    if (error.code === 'room_deleted' && this.saves.edits > 0) this.#markLost()
     if (
       SET_ASIDE_CODES.includes(error.code) &&
       (this.#loaded || this.saves.edits || this.binding.generation !== null)
@@ -322,27 +337,33 @@ export class RoomSync<P, E> implements SessionHost, CopyOwner {
     this.binding.user ??= user
   }
 
-  async #overwritten(state: Uint8Array): Promise<void> {
-    if (!(await this.#workingCopy?.setAsideState('overwritten', state))) {
-      this.#keepInMemory('overwritten', Math.random(), () => state)
-    }
-    const message = "Someone else's edits have overwritten some that were made offline. The earlier copy is set aside."
-    this.#errors.emit(new SymphonyError('overwritten', message))
+  /** The server has lost edits that it had saved, so they are unsaved again. */
+  #markLost(): void {
+    if (this.saves.hasUnsaved) return
+    this.saves.edits++
+    this.copy?.write(true, EMPTY_UPDATE)
   }
 
-  #keepInMemory(reason: SymphonyErrorCode, id: number, state: () => Uint8Array): void {
-    const { setAside, name } = this.#options
-    const hasUnsaved = reason === 'overwritten' || this.saves.hasUnsaved
-    setAside.keep(name, { id, reason, at: Date.now(), hasUnsaved, updates: () => [state()] })
+  #keepInMemory(reason: SymphonyErrorCode, id: number, state: () => Uint8Array, erase?: () => void): void {
+    this.#options.setAside.keep(this.name, {
+      id,
+      reason,
+      at: Date.now(),
+      hasUnsaved: true,
+      updates: () => [state()],
+      erase,
+    })
   }
 
-  /** Edits can follow until the room is left, and only then do bytes take the document's place. */
+  /** A copy that has stopped working is set aside too, or a later visit would send the part that it has. */
   #setAside(reason: SymphonyErrorCode): void {
     this.#hasRejected = true
-    this.#workingCopy?.setAside(reason)
-    if (this.#workingCopy || this.#isKeptInMemory) return
-    this.#isKeptInMemory = true
-    this.#keepInMemory(reason, this.copy?.id ?? Math.random(), stateOf(this.doc))
+    this.copy?.setAside(reason)
+    if (this.#workingCopy || this.#inMemory !== 'no') return
+    this.#inMemory = 'yes'
+    this.#keepInMemory(reason, this.copy?.id ?? Math.random(), stateOf(this.doc), () => {
+      this.#inMemory = 'discarded'
+    })
   }
 
   /** An address that has worked before is not the cause, and the status tells of the outage. */
@@ -364,6 +385,7 @@ export class RoomSync<P, E> implements SessionHost, CopyOwner {
     if (!owner || !user || owner === user) return false
     if (this.#workingCopy) this.#editsInCopy = this.saves.edits
     this.copy?.stop()
+    this.copy = undefined
     this.close(new SymphonyError('forbidden', 'The token is for another user.'))
     return true
   }
@@ -372,6 +394,7 @@ export class RoomSync<P, E> implements SessionHost, CopyOwner {
     // Yjs tidies rich text after a remote change. That is not a reader trying to write.
     if (!this.canWrite && followsRemoteChange(transaction)) return
     this.saves.edits++
+    if (this.#inMemory === 'discarded') this.#inMemory = 'no'
     this.#send(update, transaction.beforeState)
     this.#refresh()
   }
@@ -389,7 +412,6 @@ export class RoomSync<P, E> implements SessionHost, CopyOwner {
   /** Why some edits will never be stored, or null if all are or may yet be. */
   #rejection(): SymphonyError | null {
     const error = this.#saveError()
-    if (error?.code === 'room_deleted' && this.saves.edits > 0) return error
     // After a close for any other reason, the offline copy keeps them for a later connection.
     const mayLand = this.#closedBy && !this.#hasRejected && !SET_ASIDE_CODES.includes(this.#closedBy.code)
     const isKept = mayLand && (this.#workingCopy || this.saves.edits === this.#editsInCopy)

@@ -203,3 +203,14 @@ test('parts are joined, an unknown message is ignored, and an unreadable one dro
   connection.handlers.received(bytes.subarray(0, 9))
   expect([room.status, errors]).toEqual(['reconnecting', ['bad_server_message']])
 })
+
+test('offline edits are sent only after the merge, so that one cut short cannot hide an overwrite', async () => {
+  const { room, connection } = await fakeRoom()
+  room.newMap('m').set('a', 1)
+  const empty = new Y.Doc()
+  connection.handlers.opened()
+  connection.deliver({ type: 'step1', stateVector: Y.encodeStateVector(empty) })
+  expect(connection.sentOf('step2')).toEqual([])
+  connection.deliver({ type: 'step2', update: Y.encodeStateAsUpdate(empty) })
+  expect(connection.replay().getMap('m').toJSON()).toEqual({ a: 1 })
+})

@@ -29,8 +29,8 @@ export interface SessionHost {
   /** While this is set, no edit may be sent until it resolves. */
   readonly sendBarrier: Promise<void> | null
   hello(): Hello
-  /** Called with the server's state vector, before it is answered. */
-  compare(stateVector: Uint8Array): void
+  /** Called with the server's state vector. Says whether the answer must wait until the server's state is merged. */
+  compare(stateVector: Uint8Array): boolean
   merge(update: Uint8Array): void
   /** Called for each message, after the session has handled it. */
   onMessage(message: ServerMessage): void
@@ -45,6 +45,8 @@ export class Session {
   readonly #connection: Connection
   /** The updates to send. It is null until step 2 is sent, which carries every earlier edit. */
   #queue: UpdateQueue | null = null
+  /** The server's state vector, until step 2 answers it. */
+  #unanswered: Uint8Array | null = null
   #parts = new ByteQueue()
   /** Presence is not sent before the welcome gives its size limit, since the server closes a room that exceeds it. */
   #welcomed = false
@@ -111,20 +113,20 @@ export class Session {
   }
 
   #handle(message: ServerMessage): void {
-    const { saves, presence, sendBarrier } = this.#host
+    const { saves, presence } = this.#host
     switch (message.type) {
       case 'welcome':
         this.#welcomed = true
         this.#queueFlush()
         break
       case 'step1':
-        this.#host.compare(message.stateVector)
-        if (sendBarrier) sendBarrier.then(() => this.#sendStep2(message.stateVector))
-        else this.#sendStep2(message.stateVector)
+        this.#unanswered = message.stateVector
+        if (!this.#host.compare(message.stateVector)) this.#answer()
         break
       case 'step2':
       case 'update':
         this.#host.merge(message.update)
+        if (message.type === 'step2') this.#answer()
         break
       case 'awareness':
         presence.apply(message.update)
@@ -143,6 +145,14 @@ export class Session {
     const parts = this.#parts
     this.#parts = new ByteQueue()
     return parts.peek(parts.length)
+  }
+
+  #answer(): void {
+    const [stateVector, { sendBarrier }] = [this.#unanswered, this.#host]
+    this.#unanswered = null
+    if (!stateVector) return
+    if (sendBarrier) sendBarrier.then(() => this.#sendStep2(stateVector))
+    else this.#sendStep2(stateVector)
   }
 
   #sendStep2(stateVector: Uint8Array): void {

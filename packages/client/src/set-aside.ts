@@ -25,8 +25,8 @@ export interface KeptCopy {
   at: number
   hasUnsaved: boolean
   updates(): Uint8Array[]
-  /** Only one in IndexedDB has this. */
-  erase?(): Promise<void>
+  /** Called when it is discarded. */
+  erase?(): unknown
 }
 
 /** A client's copies that are set aside. It keeps in memory those that IndexedDB does not have. */
@@ -37,15 +37,18 @@ export class SetAsideCopies {
     this.#inMemory.set(room, [...this.#kept(room), copy].slice(-MAX_SET_ASIDE))
   }
 
+  get rooms(): string[] {
+    return [...this.#inMemory.keys()].filter((room) => this.#kept(room).length > 0)
+  }
+
   clear(): void {
     this.#inMemory.clear()
   }
 
   /** Those in memory together with the stored ones, oldest first. */
   async list(room: string, inStore?: Promise<KeptCopy[]>): Promise<SetAsideCopy[]> {
-    const stored = await inStore?.catch((error) => {
-      if (this.#kept(room).length === 0) throw error
-    })
+    // A store that fails must not hide those in memory.
+    const stored = await inStore?.catch(() => [])
     const all = [...(stored ?? []), ...this.#kept(room)].sort((a, b) => a.at - b.at)
     return [...new Map(all.map((copy) => [copy.id, copy])).values()].map(({ id, reason, at, hasUnsaved }) => {
       const doc = new Y.Doc()

@@ -144,7 +144,7 @@ export function createRoomHooks<S extends Roots, P extends object = JsonObject, 
     },
     useSetAsideCopies() {
       const { client, room, lastError } = useStore()
-      return useCopies(client, room.getRoomId(), lastError.subscribe)
+      return useCopies(client, room, lastError.subscribe)
     },
   }
 }

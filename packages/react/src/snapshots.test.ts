@@ -1,4 +1,4 @@
-import { SharedMap } from '@symphony/client'
+import { SharedMap, SharedOrderedMap } from '@symphony/client'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import * as Y from 'yjs'
@@ -82,4 +82,20 @@ test('nested XML reads as a string that follows its edits', () => {
 
 test.each([undefined, { count: 1 }, { raw: new Y.Map() }])('%o is refused as a declaration', (roots) => {
   expect(() => new Snapshots(roots)).toThrow('must return shared types by name')
+})
+
+test('an ordered map is an array of pairs, of which only those that changed are new', () => {
+  const doc = new Y.Doc()
+  const cards = new SharedOrderedMap(doc.getMap('cards')).set('2', 'two').set('1', 'one')
+  const snapshots = new Snapshots({ cards })
+  doc.on('beforeObserverCalls', (transaction) => snapshots.invalidate(transaction))
+  const [two, one] = snapshots.read().cards
+  cards.move('1', 0)
+  cards.set('2', 'edited')
+  const after = snapshots.read().cards
+  expect([two, after[1]]).toEqual([
+    ['2', 'two'],
+    ['2', 'edited'],
+  ])
+  expect(after[0]).toBe(one)
 })

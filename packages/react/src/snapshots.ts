@@ -80,7 +80,7 @@ export class Snapshots<S extends Roots> {
 
     let value: unknown
     if (content instanceof SharedMap) value = before ? this.#patched(content, before) : this.#object(content)
-    else if (content instanceof SharedOrderedMap) value = this.#pairs(content)
+    else if (content instanceof SharedOrderedMap) value = this.#pairs(content, before)
     else if (content instanceof SharedList) value = Object.freeze(content.toArray().map((item) => this.#convert(item)))
     else value = content.toJSON()
     this.#converted.set(type, { value, stale: null })
@@ -91,8 +91,15 @@ export class Snapshots<S extends Roots> {
     return Object.freeze(Object.fromEntries(Array.from(entries, ([key, content]) => [key, this.#convert(content)])))
   }
 
-  #pairs(map: SharedOrderedMap): object {
-    return Object.freeze(Array.from(map, ([key, content]) => Object.freeze([key, this.#convert(content)])))
+  #pairs(map: SharedOrderedMap, before?: Converted): object {
+    const earlier = new Map(
+      (before?.value as Array<readonly [string, unknown]> | undefined)?.map((pair) => [pair[0], pair]),
+    )
+    const pairs = Array.from(map, ([key, content]) => {
+      const [pair, value] = [earlier.get(key), this.#convert(content)]
+      return pair && Object.is(pair[1], value) ? pair : Object.freeze([key, value])
+    })
+    return Object.freeze(pairs)
   }
 
   #patched(map: SharedMap, { value, stale }: Converted): object {

@@ -60,26 +60,30 @@ export function isSameValue(a: Value | undefined, b: Value | undefined): boolean
 /** Deep equality. That of lib0 takes NaN for unequal to itself, and a write of NaN is one that users want to undo. */
 export function isEqual(a: unknown, b: unknown): boolean {
   if (Object.is(a, b)) return true
-  if (!(a && b && typeof a === 'object' && typeof b === 'object') || Array.isArray(a) !== Array.isArray(b)) return false
-  const entries = Object.entries(a)
-  return (
-    entries.length === Object.keys(b).length &&
-    entries.every(([key, value]) => Object.hasOwn(b, key) && isEqual(value, (b as Attributes)[key]))
-  )
+  if (!(a && b && typeof a === 'object' && typeof b === 'object') || isSequence(a) !== isSequence(b)) return false
+  if (isSequence(a) && isSequence(b)) return a.length === b.length && a.every((item, at) => isEqual(item, b[at]))
+  const keys = Object.keys(a).sort()
+  return isEqual(keys, Object.keys(b).sort()) && keys.every((key) => isEqual(a[key as never], b[key as never]))
 }
+
+const isSequence = (value: object): value is unknown[] => Array.isArray(value) || value instanceof Uint8Array
 
 /** A value's elements as plain data, which does not depend on how Yjs has cut it into items. */
 function plainOf({ content, nested }: Value): unknown[] {
   if (content instanceof Y.ContentDoc) return [{ guid: content.doc.guid }]
   if (!nested) return content.getContent()
   const keys = Object.fromEntries(Array.from(nested.keys, ([key, value]) => [key, plainOf(value)]))
-  const parts: Array<{ attributes: Attributes; runs: unknown[][] }> = []
+  const parts: Array<{ kind: unknown; runs: unknown[][]; text: string }> = []
   let attributes: Attributes = {}
   for (const run of nested.runs) {
     attributes = formatsAfter(run.content, attributes)
     if (!run.content.isCountable()) continue
-    if (!isEqual(attributes, parts.at(-1)?.attributes)) parts.push({ attributes, runs: [] })
-    parts.at(-1)?.runs.push(plainOf(run))
+    const text = run.content instanceof Y.ContentString ? run.content.str : ''
+    const kind = [attributes, !text]
+    if (!isEqual(kind, parts.at(-1)?.kind)) parts.push({ kind, runs: [], text: '' })
+    const part = parts.at(-1) as (typeof parts)[number]
+    if (text) part.text += text
+    else part.runs.push(plainOf(run))
   }
-  return [[nested.type.constructor, keys, parts.map(({ attributes, runs }) => [attributes, runs.flat()])]]
+  return [[nested.type.constructor, keys, parts.map(({ kind, runs, text }) => [kind, text, runs.flat()])]]
 }

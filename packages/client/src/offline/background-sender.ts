@@ -1,8 +1,8 @@
 import { SymphonyError } from '../errors.ts'
 import { onPageCache, onResume } from '../page.ts'
-import { type Database, hasWaitingEdits } from './database.ts'
+import { type Database, hasUnsaved } from './database.ts'
 
-/** A room that is not saved by then goes to the back of the queue. */
+/** A room that the server is not answering by then goes to the back of the queue. */
 const TURN_MS = 30_000
 
 export interface SenderHost {
@@ -13,6 +13,7 @@ export interface SenderHost {
 interface SendingRoom {
   readonly doc: { destroy(): void }
   readonly presence: { leave(): void }
+  readonly connectionManager: { readonly hasSession: boolean }
   saved(): Promise<void>
   synced(): Promise<void>
   close(error: SymphonyError): void
@@ -26,6 +27,8 @@ export class BackgroundSender {
   readonly #database: Database
   readonly #host: SenderHost
   readonly #jobs = new Map<string, AbortController>()
+  /** Rooms that the server has refused. Further edits to them are no reason to try again. */
+  readonly #refused = new Set<string>()
   #queue: Promise<unknown> = Promise.resolve()
   /** Empty while it is stopped. */
   #stops: Array<() => void> = []
@@ -37,14 +40,16 @@ export class BackgroundSender {
 
   start(): void {
     if (this.#stops.length > 0) return
-    const scan = () =>
-      this.#database.waitingRooms().then(
+    const scan = () => {
+      this.#refused.clear()
+      this.#database.unsavedRooms().then(
         (rooms) => rooms.map((room) => this.send(room)),
         // An open room reports a database that fails.
         () => {},
       )
+    }
     this.#stops = [
-      this.#database.changes.on(({ room }) => this.send(room)),
+      this.#database.changes.on(({ room }) => this.#refused.has(room) || this.send(room)),
       onResume(scan),
       onPageCache(() => this.#cancelAll(), scan),
     ]
@@ -74,6 +79,7 @@ export class BackgroundSender {
   }
 
   cancel(room: string): void {
+    this.#refused.delete(room)
     this.#jobs.get(room)?.abort()
     this.#jobs.delete(room)
   }
@@ -82,20 +88,22 @@ export class BackgroundSender {
     for (const room of this.#jobs.keys()) this.cancel(room)
   }
 
-  /** False if time ran out. A room that the server refuses is done too, until something asks for it again. */
+  /** False if time ran out. */
   async #takeTurn(room: string, cancelled: Promise<unknown>): Promise<boolean> {
-    const hasEdits = this.#database.connect()((store) => hasWaitingEdits(store, room))
+    const hasEdits = this.#database.connect()((store) => hasUnsaved(store, room))
     if ((await Promise.race([hasEdits, cancelled])) !== true) return true
     const sync = this.#host.open(room)
-    let timer: ReturnType<typeof setTimeout> | undefined
+    let timer: ReturnType<typeof setInterval> | undefined
     const late = new Promise((resolve) => {
-      timer = setTimeout(resolve, TURN_MS, false)
+      timer = setInterval(() => sync.connectionManager.hasSession || resolve(false), TURN_MS)
     })
     sync.presence.leave()
     // The merge must be over too, since it may overwrite what was waiting.
-    const sent = Promise.all([sync.saved(), sync.synced()]).catch(() => {})
+    const sent = Promise.all([sync.saved(), sync.synced()]).catch(
+      (error) => error.code === 'room_left' || this.#refused.add(room),
+    )
     const outcome = await Promise.race([sent, cancelled, late])
-    clearTimeout(timer)
+    clearInterval(timer)
     sync.close(new SymphonyError('room_left', 'The room was left.'))
     sync.doc.destroy()
     return outcome !== false

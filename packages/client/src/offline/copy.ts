@@ -16,6 +16,8 @@ import {
 const COMPACT_AFTER_BYTES = 1024 * 1024
 const ENTRY_OVERHEAD_BYTES = 2048
 
+type EntryKey = [id: number, writtenAt: number, writer: number, count: number]
+
 export type Binding = Pick<CopyRecord, 'generation' | 'user'>
 
 /** What a copy has that the document has not been given yet. */
@@ -23,6 +25,8 @@ export interface Unread {
   /** Undefined if the copy has been set aside and discarded. */
   record: CopyRecord | undefined
   updates: Uint8Array[]
+  /** Who wrote each update. */
+  writers: number[]
   unsaved: boolean
 }
 
@@ -30,8 +34,11 @@ export interface CopyHost {
   readonly doc: Y.Doc
   /** Aborted when the room closes. */
   readonly closing: AbortSignal
+  readonly canWrite: boolean
   /** Must put the updates into the document before it returns. */
   adopt(unread: Unread): void
+  /** The copy has stopped, because it was discarded, or was set aside elsewhere after the room had closed. */
+  copyGone(): void
   /** The copy has stopped working. */
   copyFailed(error: SymphonyError): void
 }
@@ -45,8 +52,8 @@ export class OfflineCopy {
   readonly #transact: Transact
   readonly #room: string
   readonly #host: CopyHost
-  /** Tells this window's entries from the others'. */
-  readonly #writer = Math.random()
+  /** Tells this window's entries from the others', and when it read the copy. */
+  readonly #writer = Date.now() + Math.random()
   /** Whether this window has set it aside. */
   #isSetAside = false
   /** Writes wait for this, which is the latest `load`, `bind` or `replace`. */
@@ -142,10 +149,22 @@ export class OfflineCopy {
       store.put(state, [id, 0])
       store.put(null, [id, MARKER_TIME])
       const copies = await copiesOf(store, this.#room)
-      this.#putWithinLimit(store, [...copies, { id, generation: null, reason, at: Date.now() }])
+      this.#putWithinLimit(store, [...copies, { id, generation: null, reason, at: Date.now(), hasMarkersLast: true }])
       return true
     }, SLOW_TIMEOUT_MS)
     return (await stored) ?? false
+  }
+
+  /** The document as another window had it: what the copy held when that began, what it wrote, and what that builds on. */
+  async stateSeenBy(writer: number): Promise<Uint8Array> {
+    const range = entriesOf(this.id)
+    const read = (store: IDBObjectStore) => Promise.all([result(store.getAllKeys(range)), result(store.getAll(range))])
+    const [keys = [], entries = []] = (await this.#run(read, SLOW_TIMEOUT_MS)) ?? []
+    const isSeen = (keys as EntryKey[]).map(([, writtenAt, by]) => by === writer || writtenAt <= writer)
+    const doc = new Y.Doc()
+    for (const [at, entry] of entries.entries()) if (entry && isSeen[at]) Y.applyUpdate(doc, entry)
+    for (const entry of entries) if (entry && doc.store.pendingStructs) Y.applyUpdate(doc, entry)
+    return Y.encodeStateAsUpdate(doc)
   }
 
   stop(): void {
@@ -191,17 +210,26 @@ export class OfflineCopy {
       const record = await find(store)
       const { id } = this
       if (!record) store.delete(entriesOf(id))
-      const all = record && !record.reason ? ((await result(store.getAllKeys(entriesOf(id)))) as number[][]) : []
+      // A reader cannot send another window's edits, and must not reject them.
+      const isWanted = record && !record.reason && this.#host.canWrite
+      const all = isWanted ? ((await result(store.getAllKeys(entriesOf(id)))) as EntryKey[]) : []
       const keys = all.filter((key) => key[2] !== this.#writer && !this.#readKeys.has(`${key}`))
       this.#readKeys = new Set(all.map(String))
       return { id, record, keys, entries: await Promise.all(keys.map((key) => result(store.get(key)))) }
     }, timeoutMs)
-    if (found?.id !== this.id || this.isStopped || this.#host.closing.aborted) return
+    if (found?.id !== this.id || this.isStopped) return
     const { record, keys, entries } = found
+    if (this.#isSetAside || this.#host.closing.aborted) {
+      if (this.#isCurrent(record)) return
+      this.stop()
+      this.#host.copyGone()
+      return
+    }
     const unsaved = entries.includes(null)
+    const writers = keys.filter((_, at) => entries[at]).map((key) => key[2])
     this.#unsaved ||= unsaved
     for (const [at, key] of keys.entries()) this.#track(key, entries[at])
-    this.#host.adopt({ record, updates: entries.filter(Boolean), unsaved })
+    this.#host.adopt({ record, updates: entries.filter(Boolean), writers, unsaved })
   }
 
   /** Deletes saved edits from a copy that has no generation. This works even when the database is full. */
@@ -246,9 +274,12 @@ export class OfflineCopy {
     store.transaction.commit()
     // Another window's read waits for this transaction, so it can be told now, while this one is sure to be alive.
     if (this.#unsaved) this.#announce()
-    const record = await found
-    if (!record && this.#isSetAside) throw 'It was discarded.'
-    if (!record || record.reason) this.refresh()
+    if (!this.#isCurrent(await found)) this.#read((next) => this.#find(next), SLOW_TIMEOUT_MS)
+  }
+
+  /** Whether the copy is still the one for this window to write to. */
+  #isCurrent(record: CopyRecord | undefined): boolean {
+    return !!record && (!record.reason || this.#isSetAside)
   }
 
   #runBeforeWrites<Value>(work: (store: IDBObjectStore) => Promise<Value>): Promise<Value | undefined> {

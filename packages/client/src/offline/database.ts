@@ -43,16 +43,17 @@ export async function copiesOf(store: IDBObjectStore, room: string): Promise<Cop
   return (await result(store.get(room))) ?? []
 }
 
-/** Whether the room's copy has edits that wait to be sent. */
-export async function hasWaitingEdits(store: IDBObjectStore, room: string): Promise<boolean> {
+/** Whether there are unsaved edits in the room's current copy, or else in one that is set aside. */
+export async function hasUnsaved(store: IDBObjectStore, room: string, isSetAside = false): Promise<boolean> {
   const copies = await copiesOf(store, room)
-  const copy = copies.find(({ reason }) => !reason)
-  if (!copy) return false
-  const { id, hasMarkersLast } = copy
-  const range = hasMarkersLast ? IDBKeyRange.bound([id, MARKER_TIME], [id, []]) : entriesOf(id)
-  if ((await result(store.getAll(range))).includes(null)) return true
-  copy.hasMarkersLast = true
-  if (!hasMarkersLast) store.put(copies, room)
+  for (const copy of copies) {
+    const { id, reason, hasMarkersLast } = copy
+    if (!!reason !== isSetAside) continue
+    const range = hasMarkersLast ? IDBKeyRange.bound([id, MARKER_TIME], [id, []]) : entriesOf(id)
+    if ((await result(store.getAll(range))).includes(null)) return true
+    copy.hasMarkersLast = true
+    if (!hasMarkersLast) store.put(copies, room)
+  }
   return false
 }
 
@@ -95,12 +96,12 @@ export class Database {
     await (locks ? locks.request(`${this.#name} ${room}`, { mode, signal }, work) : work()).catch(() => {})
   }
 
-  /** The rooms whose copies have edits that wait to be sent. */
-  waitingRooms(): Promise<string[]> {
+  /** The rooms of which `hasUnsaved` is true. */
+  unsavedRooms(isSetAside = false): Promise<string[]> {
     return this.connect()(async (store) => {
       // Of all keys, only the rooms' names are strings, and these sort before arrays.
       const rooms = (await result(store.getAllKeys(IDBKeyRange.bound('', [], false, true)))) as string[]
-      const waits = await Promise.all(rooms.map((room) => hasWaitingEdits(store, room)))
+      const waits = await Promise.all(rooms.map((room) => hasUnsaved(store, room, isSetAside)))
       return rooms.filter((_, at) => waits[at])
     }, SLOW_TIMEOUT_MS)
   }

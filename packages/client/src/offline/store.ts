@@ -32,8 +32,8 @@ export class OfflineStore {
     return copy
   }
 
-  async waitingRooms(): Promise<string[]> {
-    return globalThis.indexedDB ? this.#database.waitingRooms() : []
+  unsavedRooms(isSetAside: boolean): Promise<string[]> {
+    return this.#database.unsavedRooms(isSetAside)
   }
 
   setAsideCopies(room: string): Promise<KeptCopy[]> {

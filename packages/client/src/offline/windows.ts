@@ -1,5 +1,6 @@
 // Keeps an open room in step with the user's other windows, through the copy that they share.
 
+import * as Y from 'yjs'
 import { SET_ASIDE_CODES, SymphonyError, type SymphonyErrorCode } from '../errors.ts'
 import { onPageCache } from '../page.ts'
 import type { SaveTracker } from '../save-tracker.ts'
@@ -18,19 +19,40 @@ export interface CopyOwner extends Omit<CopyHost, 'adopt'> {
   readonly isConnected: boolean
   /** Throws if an update is damaged. */
   applyCopy(updates: Uint8Array[], unsaved: boolean): void
+  overwritten(stateBefore: Uint8Array): void
   close(error: SymphonyError): void
 }
 
+/**
+ * The index of an update whose writing was erased as it went into the document, or -1. That happens if its window had not
+ * heard that someone deleted the place. No update then states the deletion, since nobody had both.
+ */
+function erasedUpdate(doc: Y.Doc, updates: Uint8Array[], clocksBefore: Map<number, number>): number {
+  const decoded = updates.map((update) => Y.decodeUpdate(update))
+  const stated = Y.mergeDeleteSets(decoded.map(({ ds }) => ds))
+  const isErased = (struct: unknown): boolean => {
+    if (!(struct instanceof Y.Item && struct.countable)) return false
+    const { lastId: id } = struct
+    const isNew = id.clock >= (clocksBefore.get(id.client) ?? 0) && id.clock < Y.getState(doc.store, id.client)
+    return isNew && !Y.isDeleted(stated, id) && Y.getItem(doc.store, id).deleted
+  }
+  return decoded.findIndex(({ structs }) => structs.some(isErased))
+}
+
 export function openCopy(database: Database, owner: CopyOwner): OfflineCopy {
-  const { binding, saves } = owner
+  const { doc, binding, saves } = owner
   const copy = new OfflineCopy(database, owner.name, {
-    doc: owner.doc,
+    doc,
+    get canWrite() {
+      return owner.canWrite
+    },
+    copyGone: () => owner.copyGone(),
     closing: owner.closing,
     adopt,
     copyFailed: (error) => owner.copyFailed(error),
   })
 
-  function adopt({ record, updates, unsaved }: Unread): void {
+  function adopt({ record, updates, writers, unsaved }: Unread): void {
     binding.generation ??= record?.generation ?? null
     binding.user ??= record?.user
     if (!record || record.reason) {
@@ -38,13 +60,22 @@ export function openCopy(database: Database, owner: CopyOwner): OfflineCopy {
       return
     }
     try {
+      const clocks = Y.decodeStateVector(Y.encodeStateVector(doc))
       owner.applyCopy(updates, unsaved)
+      const writer = unsaved ? writers[erasedUpdate(doc, updates, clocks)] : undefined
+      if (writer !== undefined) void keepErased(writer)
     } catch (cause) {
       // The copy is damaged and may be partly applied. Later edits could never be merged, so the room closes.
       copy.stop()
       copy.setAside('offline_failed')
       owner.close(offlineFailed(cause))
     }
+  }
+
+  async function keepErased(writer: number): Promise<void> {
+    owner.overwritten(await copy.stateSeenBy(writer))
+    // Once the copy states the deletion, no other window or visit reports it again.
+    copy.write(saves.hasUnsaved, Y.encodeStateAsUpdate(doc, Y.encodeStateVector(doc)))
   }
 
   /** A connected window has sent all that it has, and the server judges that. Any other may hold what was rejected. */

@@ -1,5 +1,5 @@
 import type { SetAsideCopy } from '@symphony/client'
-import { type ReactElement, useEffect, useMemo } from 'react'
+import { type ReactElement, useEffect, useMemo, useState } from 'react'
 import * as Y from 'yjs'
 import { client } from '../client.ts'
 import { hooks } from '../room.ts'
@@ -11,37 +11,47 @@ const CAUSES: Partial<Record<SetAsideCopy['reason'], string>> = {
   overwritten: "Someone else's changes replaced some that you made offline.",
   over_limit: 'Your last changes were too large for this room, and were not saved.',
   room_reset: 'Some of your changes were not saved before the room was compacted.',
-  room_deleted: 'Some of your changes were not saved before the room was deleted.',
+  room_deleted: 'The server no longer has the room that was on this device.',
 }
+
+/** A compaction keeps all that was saved. After a deletion, this device may have the only copy. */
+const isWorthOffering = ({ reason, hasUnsaved, doc }: SetAsideCopy) =>
+  (hasUnsaved || reason !== 'room_reset') && doc.share.size > 0
 
 /** Offers back the work that was set aside, newest first. */
 export function Recovery(): ReactElement | null {
   const copies = hooks.useSetAsideCopies()
   const isLoaded = hooks.useIsLoaded()
   const isClosed = hooks.useStatus() === 'closed'
-  // The server had all of these, so there is nothing to offer.
   useEffect(() => {
-    if (!isClosed) copies.find(({ hasUnsaved }) => !hasUnsaved)?.discard()
+    if (!isClosed) copies.find((copy) => !isWorthOffering(copy))?.discard()
   }, [copies, isClosed])
 
-  const copy = copies.findLast(({ hasUnsaved }) => hasUnsaved)
-  return copy && (isLoaded || isClosed) ? <Offer copy={copy} isClosed={isClosed} /> : null
+  const copy = copies.findLast(isWorthOffering)
+  return copy && (isLoaded || isClosed) ? <Offer key={copy.at.getTime()} copy={copy} isClosed={isClosed} /> : null
 }
 
 function Offer({ copy, isClosed }: { copy: SetAsideCopy; isClosed: boolean }): ReactElement {
   const { doc } = hooks.useRoom()
   const isReader = hooks.useSelf(({ access }) => access === 'read')
   const { shapes, blocks } = useMemo(() => missingFrom(isClosed ? new Y.Doc() : doc, copy.doc), [isClosed, doc, copy])
-  const words = blocks.map(wordsOf).join('\n')
-  const canPutBack = shapes.length + blocks.length > 0 && !isReader && copy.reason !== 'over_limit'
+  /** The indexes of the blocks that the user does not want, and -1 for the shapes. */
+  const [declined, setDeclined] = useState<readonly number[]>([])
+  const wanted = {
+    shapes: declined.includes(-1) ? [] : shapes,
+    blocks: blocks.filter((_, at) => !declined.includes(at)),
+  }
+  const choices = blocks.map((block, at) => ({ at, label: wordsOf(block) }))
+  if (shapes.length > 0) choices.unshift({ at: -1, label: shapes.length === 1 ? 'A shape' : `${shapes.length} shapes` })
+  const canPutBack = choices.length > 0 && !isReader && copy.reason !== 'over_limit'
 
   function restore(): void {
     if (isClosed) {
       const name = newRoomName()
-      putBack(client.enter(name).doc, copy.doc)
+      putBack(client.enter(name).doc, wanted)
       client.leave(name)
       navigate(linkTo({ room: name }))
-    } else putBack(doc, copy.doc)
+    } else putBack(doc, wanted)
     copy.discard()
   }
 
@@ -53,10 +63,25 @@ function Offer({ copy, isClosed }: { copy: SetAsideCopy; isClosed: boolean }): R
     URL.revokeObjectURL(href)
   }
 
-  const count = shapes.length === 0 ? '' : `, with ${shapes.length === 1 ? 'a shape' : `${shapes.length} shapes`}`
   return (
-    <Notice text={`${CAUSES[copy.reason] ?? 'Some of your changes were not saved.'} Your version is kept${count}.`}>
-      {words && <textarea readOnly aria-label="Your text that is missing" value={words} rows={3} />}
+    <Notice text={`${CAUSES[copy.reason] ?? 'Some of your changes were not saved.'} Your version is kept.`}>
+      {choices.length > 0 && (
+        <fieldset>
+          <legend>In your version, and not in the room</legend>
+          {choices.map(({ at, label }) => (
+            <label key={at}>
+              <input
+                type="checkbox"
+                checked={!declined.includes(at)}
+                onChange={({ target }) =>
+                  setDeclined(target.checked ? declined.filter((one) => one !== at) : [...declined, at])
+                }
+              />
+              {label}
+            </label>
+          ))}
+        </fieldset>
+      )}
       {canPutBack && (
         <button type="button" className="button primary" onClick={restore}>
           {isClosed ? 'Put into a new room' : 'Put back'}

@@ -1,4 +1,5 @@
-// What a copy that was set aside has and the room lacks: whole shapes, and whole blocks of text.
+// What a copy that was set aside has and the room lacks: whole shapes, and whole blocks of text. Others may have
+// deleted some of it on purpose, so the user chooses what to put back.
 import * as Y from 'yjs'
 
 export interface Missing {
@@ -33,11 +34,10 @@ export function missingFrom(room: Y.Doc, copy: Y.Doc): Missing {
   }
 }
 
-/** Adds what is missing, with the text at the end. It changes nothing that is there. */
-export function putBack(room: Y.Doc, copy: Y.Doc): void {
-  const { shapes, blocks } = missingFrom(room, copy)
+/** Adds it to the room, with the text at the end. It changes nothing that is there. */
+export function putBack(room: Y.Doc, { shapes, blocks }: Missing): void {
   room.transact(() => {
-    for (const [id, shape] of shapes) room.getMap('shapes').set(id, shape.clone())
+    for (const [id, shape] of shapes) if (!room.getMap('shapes').has(id)) room.getMap('shapes').set(id, shape.clone())
     room.getXmlFragment('text').push(blocks.map((block) => block.clone()))
   })
 }

@@ -257,6 +257,46 @@ describe('a copy that the server will not take', () => {
     expect([await ada.textWhen('synced'), await readText(wiped, 'room')]).toEqual(['', ''])
   })
 
+  test.each([
+    ['IndexedDB', ''],
+    ['memory', `Object.defineProperty(window, 'indexedDB', { value: undefined })`],
+  ])("a reader's that was discarded from %s stays gone, until they edit again", async (_, prepare) => {
+    const server = await testSite()
+    const ada = await (await newProfile()).tab({ ...server, token: sign({ rooms: { room: 'read' } }) }, prepare)
+    await ada.textWhen('synced')
+    await ada.type('one')
+    await expect.poll(() => ada.run(() => setAside())).toEqual([['read_only', 'one']])
+    await ada.run(async () => (await client.getSetAsideCopies('room'))[0].discard())
+    enter(server, sign()).room.newMap('other').set('key', 1)
+    await ada.until(() => room.newMap('other').has('key'))
+    expect([await ada.run(() => setAside()), await ada.run(() => client.unsavedRooms())]).toEqual([[], []])
+    await ada.type(' two')
+    await expect.poll(() => ada.run(() => setAside())).toEqual([['read_only', 'one two']])
+    expect(await ada.errors()).toEqual(prepare ? ['offline_failed', 'read_only'] : ['read_only'])
+  })
+
+  test('rejected edits do not land later from a copy that had stopped working', async () => {
+    const server = await testSite()
+    const world = { line: await lineTo(server), ...(await newProfile()) }
+    await leaveUnsaved(world, { token: sign() })
+    const ada = await world.tab({ ...world.line, token: sign({ rooms: { room: 'read' } }) })
+    await ada.textWhen('loaded')
+    await ada.run(() => {
+      const { put } = IDBObjectStore.prototype
+      IDBObjectStore.prototype.put = () => {
+        IDBObjectStore.prototype.put = put
+        throw new DOMException('Full', 'QuotaExceededError')
+      }
+    })
+    await ada.type(' more')
+    await expect.poll(ada.errors).toEqual(['offline_failed'])
+    world.line.restore()
+    await ada.until(() => room.saveStatus === 'rejected')
+    expect(await ada.run(() => setAside())).toEqual([['read_only', 'stored unsaved more']])
+    await ada.close()
+    expect(await (await world.tab({ ...world.line, token: sign() })).textWhen('synced')).toBe('stored')
+  })
+
   test('is kept in memory if IndexedDB is missing', async () => {
     const { line, tab } = await setUp({ limits: { documentBytes: 4096 } })
     const ada = await tab(line, `Object.defineProperty(window, 'indexedDB', { value: undefined })`)

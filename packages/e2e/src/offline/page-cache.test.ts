@@ -11,7 +11,8 @@ const APP = `
 
   const query = new URLSearchParams(location.search)
   const offline = query.has('offline') && { user: 'ada' }
-  window.room = new SymphonyClient(query.get('url'), { offline, transport: query.get('transport') }).enter('room')
+  window.client = new SymphonyClient(query.get('url'), { offline, transport: query.get('transport') })
+  window.room = client.enter('room')
   window.text = room.newText('text')
   window.returns = 0
   addEventListener('pageshow', ({ persisted }) => (returns += persisted))
@@ -32,7 +33,8 @@ async function setUp(options) {
   onTestFinished(() => context.close())
   const devtools = await context.newCDPSession(await context.newPage())
   const run = async (expression) =>
-    (await devtools.send('Runtime.evaluate', { expression, returnByValue: true }).catch(() => null))?.result.value
+    (await devtools.send('Runtime.evaluate', { expression, returnByValue: true, awaitPromise: true }).catch(() => null))
+      ?.result.value
   const sees = (expression, value) => expect.poll(() => run(expression)).toEqual(value)
   const query = new URLSearchParams({ url: line.url, ...options })
   return {
@@ -41,6 +43,8 @@ async function setUp(options) {
     run,
     sees,
     async visit(page) {
+      // Chromium does not keep a page whose transaction would block another's.
+      await run('room.loaded().then(() => client.unsavedRooms())')
       await devtools.send('Page.navigate', { url: `${site.url}/${page}?${query}` })
       await sees('[location.pathname, document.readyState]', [`/${page}`, 'complete'])
     },

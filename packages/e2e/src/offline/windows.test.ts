@@ -62,6 +62,49 @@ describe('windows of one room', () => {
     await expect.poll(() => unsavedRooms(connected)).toEqual([])
   })
 
+  test('words that one types in a place which the other knows to be deleted are kept, once', async () => {
+    const { server, line, tab } = await setUp()
+    const { room } = await watch(server)
+    room.doc.getArray('lines').push([new Y.Text('line')])
+    await room.saved()
+    const connected = await tab(line)
+    await connected.textWhen('synced')
+    const apart = await tab(line)
+    await apart.textWhen('synced')
+    await apart.run(() => room.disconnect())
+    room.doc.getArray('lines').delete(0)
+    await connected.until(() => room.newList('lines').length === 0)
+    await apart.run(() => room.newList('lines').get(0).insert(4, ' typed apart'))
+    await expect.poll(connected.errors).toEqual(['overwritten'])
+    await apart.run(() => room.connect())
+    await apart.textWhen('saved')
+    const copies = async () => (await client.getSetAsideCopies('room')).map(({ doc }) => doc.getArray('lines').toJSON())
+    expect(await apart.run(copies)).toEqual([['line typed apart']])
+  })
+
+  test("one that may only read leaves a writer's edits alone", async () => {
+    const server = await testSite()
+    const { tab } = await newProfile()
+    const reader = await tab({ ...server, token: sign({ rooms: { room: 'read' } }) })
+    await reader.textWhen('synced')
+    const writer = await tab({ ...server, token: sign() })
+    await writer.textWhen('synced')
+    await reader.run(() => {
+      const { get } = IDBObjectStore.prototype
+      IDBObjectStore.prototype.get = function counted(key) {
+        window.hasRead = true
+        return get.call(this, key)
+      }
+    })
+    await writer.run(() => room.disconnect())
+    await writer.type('allowed')
+    await reader.until(() => window.hasRead)
+    await reader.run(() => inStore((store) => store.count()))
+    await writer.run(() => room.connect())
+    await reader.until(() => text.toString() === 'allowed')
+    expect([await reader.errors(), await writer.errors(), await writer.run(() => setAside())]).toEqual([[], [], []])
+  })
+
   test("undo leaves the other window's edits alone", async () => {
     const [first, second] = await cutOff(await setUp(), 2)
     await first.run(() => {
@@ -186,6 +229,7 @@ describe('a room that no window has open', () => {
     const elsewhere = await world.tab({ ...world.line, room: 'another' })
     await expect.poll(() => elsewhere.run(() => setAside())).toEqual([['room_deleted', 'stored unsaved']])
     expect([await readText(world.server, 'room'), await unsavedRooms(elsewhere)]).toEqual(['', []])
+    expect(await elsewhere.run(() => client.setAsideRooms())).toEqual(['room'])
   })
 
   test('keeps what its merge overwrites', async () => {
@@ -208,6 +252,26 @@ describe('a room that no window has open', () => {
       ])
     await expect.poll(() => elsewhere.run(copies)).toEqual([['overwritten', true, ['line typed offline']]])
     await expect.poll(() => unsavedRooms(elsewhere)).toEqual([])
+  })
+
+  test('P7: is not tried again at each edit once its token was refused', async () => {
+    const { line, tab } = await setUp()
+    const ada = await tab(line)
+    await ada.run((url) => {
+      client.logout()
+      window.calls = 0
+      window.enter({ url, user: 'bo', token: () => ++window.calls && null })
+    }, line.url)
+    await ada.until(() => room.status === 'closed')
+    const isIdle = async () => (await navigator.locks.query()).held.length === 0
+    await ada.type('x')
+    await ada.until(() => calls === 2)
+    for (let count = 0; count < 5; count++) {
+      await expect.poll(() => ada.run(isIdle)).toBe(true)
+      await ada.type('x')
+      await ada.run(() => inStore((store) => store.count()))
+    }
+    expect([await ada.run(() => [calls, room.saveStatus]), await unsavedRooms(ada)]).toEqual([[2, 'offline'], ['room']])
   })
 
   test('is not sent, and leaves nothing stored, after a logout', async () => {

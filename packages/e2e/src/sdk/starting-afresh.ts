@@ -53,6 +53,7 @@ export function startingAfreshBehaviour(start) {
     await fresh.synced()
     expect([fresh.newText('t').toString(), await client.unsavedRooms()]).toEqual(['kept ', []])
     expect(() => room.newText('t').insert(0, 'left')).toThrow('The room was left')
+    expect(await client.setAsideRooms()).toEqual(['room'])
     const lengthOf = (doc) => doc.getText('t').length
     expect(await setAside(client, lengthOf)).toEqual([['over_limit', 5010]])
     await (await client.getSetAsideCopies('room'))[0].discard()
@@ -89,6 +90,7 @@ export function startingAfreshBehaviour(start) {
     await world.api('room', { method: 'DELETE' })
     await expect.poll(() => [writer, onlooker].map(({ room }) => room.status)).toEqual(['closed', 'closed'])
     expect([writer.room.saveStatus, onlooker.room.saveStatus]).toEqual(['rejected', 'saved'])
+    expect(await writer.client.getSetAsideCopies('room')).toMatchObject([{ reason: 'room_deleted', hasUnsaved: true }])
     expect(writer.errors.map(({ message }) => message)).toEqual(['The room was deleted.'])
   })
 
