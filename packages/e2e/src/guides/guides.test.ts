@@ -187,7 +187,13 @@ test('P6, offline: notes outlive a reload, a deleted room leaves them readable, 
   await expect.poll(statusOf(page)).toBe('connected, saved')
   expect(await textOf(page, '#notes')()).toBe('')
 
+  const asked = []
+  page.once('dialog', (dialog) => {
+    asked.push(dialog.message())
+    return dialog.accept()
+  })
   await Promise.all([page.waitForEvent('load'), page.getByRole('button', { name: 'Log out' }).click()])
+  expect(asked).toEqual(['Some notes are not saved yet. Log out and lose them?'])
   await expect.poll(statusOf(page)).toBe('connected, saved')
   await storageSettled(page)
   expect(await textOf(page, '#recovered')()).toBe('')

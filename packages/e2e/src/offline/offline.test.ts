@@ -457,6 +457,7 @@ describe('when IndexedDB fails, syncing goes on and the app is told once', () =>
     const ada = await tab(line)
     await ada.until(() => room.saveStatus === 'saved')
     await ada.type('draft')
+    await ada.until(() => seen.error.includes('connection_failed'))
     await ada.run(() => {
       IDBObjectStore.prototype.put = () => {
         throw new DOMException('Full', 'QuotaExceededError')

@@ -159,10 +159,7 @@ describe('a room that no window has open', () => {
     world.line.restore()
     await expect.poll(() => room.newText('text').toString()).toBe('stored unsaved')
     await expect.poll(() => unsavedRooms(elsewhere)).toEqual([])
-    expect([[...seen], await elsewhere.run(() => seen.error.filter((code) => code !== 'connection_failed'))]).toEqual([
-      [],
-      [],
-    ])
+    expect([[...seen], await elsewhere.errors()]).toEqual([[], []])
   })
 
   test('P1: is sent by one window at a time, once the window that edited it has closed', async () => {

@@ -5,7 +5,9 @@ import { expect, test } from 'vitest'
 import { ROOT } from '../docker/testing/image.ts'
 import { INSTALL_TIMEOUT_MS, Project } from './testing/project.ts'
 
-const pnpmIn = (project) => ['node', join(ROOT, 'scripts/pnpm.js'), `--dir=${project.folder}`]
+// As a user runs it: `scripts/pnpm.js` turns install scripts off.
+const PNPM = `import(${JSON.stringify(join(ROOT, 'scripts/run.js'))}).then(({ pnpm }) => pnpm(...process.argv.slice(1)))`
+const pnpmIn = (project) => ['node', '--eval', PNPM, '--', `--dir=${project.folder}`]
 
 async function smallClone() {
   const clone = new Project()

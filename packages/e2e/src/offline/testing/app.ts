@@ -64,7 +64,8 @@ export function withApp() {
         until: (condition) => page.waitForFunction(condition, null, { polling: 20 }),
         /** The text, once the room's promise of this name has resolved. */
         textWhen: (promise) => run((name) => room[name]().then(() => text.toString()), promise),
-        errors: () => run(() => seen.error),
+        /** A tab that opens on a cut line also reports `connection_failed`, if the line stays cut for two tries. */
+        errors: () => run(() => seen.error.filter((code) => code !== 'connection_failed')),
         /** Closes the tab once what it wrote is on disk. */
         async close() {
           await run(() => inStore((store) => store.count()))
