@@ -1,8 +1,10 @@
 // Tells what an edit did. Yjs cannot move anything, so to make a line a heading, or to split, join or wrap it, the binding
 // deletes the words and inserts them again. They then look like the editing user's own, whoever wrote them.
 import * as Y from 'yjs'
-import { type IdSet, idRange, isFormat, parentOf, structsIn, typeOf } from './items.ts'
-import { isLeaf, type Schema } from './schema.ts'
+import { deletedItems, itemsIn, parentOf } from '../shared/yjs-internals.ts'
+import type { Schema } from './editor.ts'
+import { isFormat, typeOf } from './items.ts'
+import { isLeaf } from './schema.ts'
 
 /**
  * - `move`: the same words in other nodes, give or take a little, such as the `#` that made a heading.
@@ -17,9 +19,8 @@ export function kindOf(transaction: Y.Transaction, schema: Schema): EditKind {
   const client = transaction.doc.clientID
   const clock = transaction.beforeState.get(client) ?? 0
   const length = (transaction.afterState.get(client) ?? 0) - clock
-  const itemsIn = (ids: IdSet): Y.Item[] => structsIn(transaction, ids).filter((struct) => struct instanceof Y.Item)
-  const inserted = itemsIn(idRange(Y.createID(client, clock), length))
-  const deleted = itemsIn(transaction.deleteSet)
+  const inserted = itemsIn(transaction, { client, clock, length })
+  const deleted = deletedItems(transaction)
   const all = [...inserted, ...deleted]
   if (all.every(isFormat)) return 'format'
   if (inserted.length === 0 || deleted.length === 0 || new Set(all.map(parentOf)).size === 1) return 'plain'

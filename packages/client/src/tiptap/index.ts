@@ -1,1 +1,2 @@
-export { protectUndo, type TiptapEditor } from './protect-undo.ts'
+export type { TiptapEditor } from './editor.ts'
+export { protectUndo } from './protect-undo.ts'

@@ -1,18 +1,13 @@
 // Finds and copies the items of an undo step. Yjs's own undo follows a copy without regard to its length, so that it
 // can delete the words next to it, and can place a copy where two clients read it differently.
 import * as Y from 'yjs'
+import { insertItem, itemOf, itemsOf, keysOf, parentOf, type YType } from '../shared/yjs-internals.ts'
 
-// biome-ignore lint/suspicious/noExplicitAny: Yjs's types differ only in their events, which are not used here
-export type Parent = Y.AbstractType<any>
 export type IdSet = Y.Transaction['deleteSet']
 type Struct = Y.Item | Y.GC
 
-export function parentOf(item: Y.Item): Parent {
-  return item.parent as Parent
-}
-
 /** The element or text that an item stands for, if any. */
-export function typeOf(item: Y.Item): Parent | undefined {
+export function typeOf(item: Y.Item): YType | undefined {
   return item.content instanceof Y.ContentType ? item.content.type : undefined
 }
 
@@ -21,10 +16,8 @@ export function isFormat(item: Y.Item): boolean {
 }
 
 /** The nodes in an element, or the characters and format markers in a text. */
-export function childrenOf(type: Parent): Y.Item[] {
-  const children: Y.Item[] = []
-  for (let item = type._start; item; item = item.right) if (!item.deleted) children.push(item)
-  return children
+export function childrenOf(type: YType): Y.Item[] {
+  return [...itemsOf(type)].filter((item) => !item.deleted)
 }
 
 export function structsIn(transaction: Y.Transaction, ids: IdSet): Struct[] {
@@ -33,7 +26,7 @@ export function structsIn(transaction: Y.Transaction, ids: IdSet): Struct[] {
   return structs
 }
 
-export function idRange({ client, clock }: Y.ID, length: number): IdSet {
+function idRange({ client, clock }: Y.ID, length: number): IdSet {
   const ids = Y.createDeleteSet()
   ids.clients.set(client, [{ clock, len: length }])
   return ids
@@ -61,26 +54,24 @@ export function restore(
   if (!place || item.content instanceof Y.ContentDeleted) return undefined
   const { parent } = place
   const key = item.parentSub
-  const left = key === null ? place.left : (parent._map.get(key) ?? null)
+  const left = key === null ? place.left : (keysOf(parent).get(key) ?? null)
   if (key !== null && left && !left.deleted && !mayReplace(left)) return undefined
 
   // The two neighbours are next to each other, so every client puts the copy in the same place.
-  const right = key === null ? (left ? left.right : parent._start) : null
-  const { clientID, store } = transaction.doc
-  const id = Y.createID(clientID, Y.getState(store, clientID))
-  const copy = new Y.Item(id, left, left?.lastId ?? null, right, right?.id ?? null, parent, key, item.content.copy())
+  const [first = null] = itemsOf(parent)
+  const right = key === null ? (left ? left.right : first) : null
+  const copy = insertItem(transaction, parent, item.content.copy(), { left, right, key })
   copy.keep = true
-  copy.integrate(transaction, 0)
-  item.redone = id
+  item.redone = copy.id
   return copy
 }
 
 /** Where a deleted item belongs. If its parent was brought back as a copy, that is after its nearest neighbour there. */
-function placeOf(transaction: Y.Transaction, item: Y.Item): { parent: Parent; left: Y.Item | null } | undefined {
+function placeOf(transaction: Y.Transaction, item: Y.Item): { parent: YType; left: Y.Item | null } | undefined {
   let parent = parentOf(item)
   let left = item.parentSub === null ? item.left : null
-  while (parent._item?.deleted) {
-    const parentCopy = parent._item.redone && Y.getItem(transaction.doc.store, parent._item.redone)
+  for (let holder = itemOf(parent); holder?.deleted; holder = itemOf(parent)) {
+    const parentCopy = holder.redone && Y.getItem(transaction.doc.store, holder.redone)
     const next = parentCopy instanceof Y.Item && typeOf(parentCopy)
     if (!next) return undefined
     left = nearestCopy(transaction, left)

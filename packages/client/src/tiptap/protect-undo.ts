@@ -1,18 +1,8 @@
 import * as Y from 'yjs'
+import type { YType } from '../shared/yjs-internals.ts'
 import { type EditKind, kindOf } from './edit-kind.ts'
-import type { Parent } from './items.ts'
-import type { Schema } from './schema.ts'
+import type { Schema, TiptapEditor } from './editor.ts'
 import { StepReversal } from './step-reversal.ts'
-
-/** The part of Tiptap's `Editor` that `protectUndo` uses. */
-export interface TiptapEditor {
-  readonly state: {
-    readonly schema: Schema
-    readonly plugins: readonly { getState(state: unknown): unknown }[]
-    readonly tr: unknown
-  }
-  readonly view: { dispatch(transaction: unknown): void }
-}
 
 type StackItem = Y.UndoManager['undoStack'][number]
 
@@ -45,8 +35,6 @@ export function protectUndo(editor: TiptapEditor): void {
         // The binding reads from this where the caret was before the step.
         if (changed) manager.currStackItem = step
         else transaction.meta.set('addToHistory', false)
-        // A text caches positions, and keeps them right only through its own methods.
-        for (const parent of transaction.changed.keys()) parent._searchMarker?.splice(0)
         return transaction
       }, manager)
       if (changed)
@@ -79,7 +67,7 @@ function recordKinds(manager: Y.UndoManager, schema: Schema): WeakMap<StackItem,
   let latest: EditKind = 'plain'
   manager.captureTransaction = (transaction) => {
     if (!captureTransaction(transaction)) return false
-    const isEdit = manager.scope.some((type) => transaction.changedParentTypes.has(type as Parent))
+    const isEdit = manager.scope.some((type) => transaction.changedParentTypes.has(type as YType))
     if (isEdit && manager.trackedOrigins.has(transaction.origin)) {
       const previous = latest
       latest = kindOf(transaction, schema)

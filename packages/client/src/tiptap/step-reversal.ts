@@ -1,17 +1,9 @@
 import * as Y from 'yjs'
+import { deleteItem, itemOf, keysOf, parentOf, type YType } from '../shared/yjs-internals.ts'
 import { type EditKind, writingIn } from './edit-kind.ts'
-import {
-  childrenOf,
-  type IdSet,
-  isFormat,
-  latestCopies,
-  type Parent,
-  parentOf,
-  restore,
-  structsIn,
-  typeOf,
-} from './items.ts'
-import { allows, emptyLine, type Schema } from './schema.ts'
+import type { Schema } from './editor.ts'
+import { childrenOf, type IdSet, isFormat, latestCopies, restore, structsIn, typeOf } from './items.ts'
+import { allows, emptyLine } from './schema.ts'
 
 export interface Step {
   readonly insertions: IdSet
@@ -51,11 +43,11 @@ export class StepReversal {
     if (!removals) {
       for (const [original, copy] of this.#restored) {
         original.redone = null
-        copy.delete(this.#transaction)
+        deleteItem(this.#transaction, copy)
       }
       return false
     }
-    for (const item of removals) item.delete(this.#transaction)
+    for (const item of removals) deleteItem(this.#transaction, item)
     return removals.length > 0 || this.#restored.size > 0
   }
 
@@ -104,7 +96,7 @@ export class StepReversal {
     let isAllBack = true
     const bringBack = (item: Y.Item): void => {
       if (!deleted.delete(item) || item.redone) return
-      const parent = parentOf(item)._item
+      const parent = itemOf(parentOf(item))
       if (parent) bringBack(parent)
       const copy = restore(this.#transaction, item, (attribute) => this.#own.has(attribute))
       if (copy) this.#restored.set(item, copy)
@@ -117,8 +109,8 @@ export class StepReversal {
   /** Gives the items to delete, or nothing if the schema would refuse what was brought back. */
   #planRemovals(): Y.Item[] | undefined {
     const removals: Y.Item[] = []
-    const visited = new Set<Parent>()
-    const visit = (parent: Parent): boolean => {
+    const visited = new Set<YType>()
+    const visit = (parent: YType): boolean => {
       if (visited.has(parent)) return true
       visited.add(parent)
       const children = childrenOf(parent)
@@ -126,8 +118,8 @@ export class StepReversal {
       if (!leaving) return false
       for (const item of leaving) removals.push(item)
       // A node of the step's that stays keeps its attributes, such as a heading's level.
-      const isOwn = parent._item !== null && this.#own.has(parent._item)
-      if (!isOwn) removals.push(...[...parent._map.values()].filter((attribute) => this.#own.has(attribute)))
+      if (!this.#isOwnNode(parent))
+        removals.push(...[...keysOf(parent).values()].filter((attribute) => this.#own.has(attribute)))
       return children.every((child) => leaving.has(child) || !this.#own.has(child) || visitInside(child))
     }
     const visitInside = (item: Y.Item): boolean => {
@@ -136,9 +128,12 @@ export class StepReversal {
     }
     // The step's own nodes are reached from their parents, once it is known that they stay.
     const parents = [...this.#own, ...this.#restored.values()].filter((item) => !item.deleted).map(parentOf)
-    return parents.every((parent) => (parent._item && this.#own.has(parent._item)) || visit(parent))
-      ? removals
-      : undefined
+    return parents.every((parent) => this.#isOwnNode(parent) || visit(parent)) ? removals : undefined
+  }
+
+  #isOwnNode(type: YType): boolean {
+    const item = itemOf(type)
+    return item !== null && this.#own.has(item)
   }
 
   /** The characters and markers that leave a text. */
@@ -156,7 +151,7 @@ export class StepReversal {
   }
 
   /** The nodes that leave an element: as many as its schema lets go. */
-  #leavingNodes(parent: Parent, children: Y.Item[]): Set<Y.Item> | undefined {
+  #leavingNodes(parent: YType, children: Y.Item[]): Set<Y.Item> | undefined {
     // An emptied line keeps its text, so that a redo and another's typing go into the same one.
     if (children.length === 1 && typeOf(children[0] as Y.Item) instanceof Y.XmlText) return new Set()
     const isAllowedWithout = (items: Set<Y.Item>): boolean => {
