@@ -9,3 +9,9 @@ type Shared = { shapes: SharedMap<unknown> }
 export const hooks: RoomHooks<Shared, Presence> = createRoomHooks((room: Room<Presence>) => ({
   shapes: room.newMap<unknown>('shapes'),
 }))
+
+/** False for a reader, and once the room has closed. */
+export function useCanEdit(): boolean {
+  const isClosed = hooks.useStatus() === 'closed'
+  return hooks.useSelf(({ access }) => access !== 'read') && !isClosed
+}

@@ -16,8 +16,7 @@ export function useCopies(
     let latest = 0
     async function read(): Promise<void> {
       const call = ++latest
-      // The room itself reports storage that fails.
-      const found = await client.getSetAsideCopies(room.getRoomId()).catch(() => NONE)
+      const found = await client.getSetAsideCopies(room.getRoomId())
       if (call !== latest) return
       setCopies(
         found.length === 0 ? NONE : found.map((copy) => ({ ...copy, discard: () => copy.discard().then(read) })),

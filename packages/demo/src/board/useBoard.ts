@@ -1,6 +1,6 @@
 import { SharedMap, SymphonyError, type User } from '@symphony/client'
 import { useCallback, useEffect } from 'react'
-import { hooks } from '../room.ts'
+import { hooks, useCanEdit } from '../room.ts'
 import { isRecord } from '../untrusted.ts'
 import { activityOf, type Peer, type Presence, parsePresence } from './presence.ts'
 import { byLayer, type Color, type Move, parseShape, type Shape, toStored } from './shape.ts'
@@ -31,8 +31,7 @@ export function useBoard(): Board {
   const history = hooks.useHistory()
   const shapes = hooks.useShared(readShapes)
   const peers = hooks.useOthers(readPeers)
-  const isClosed = hooks.useStatus() === 'closed'
-  const canEdit = hooks.useSelf(({ access }) => access !== 'read') && !isClosed
+  const canEdit = useCanEdit()
 
   const updatePresence = useCallback(
     (patch: Partial<Presence>) => {

@@ -1,5 +1,5 @@
 import { type RefObject, useRef, useState } from 'react'
-import { isIn, useWindowEvent } from './useWindowEvent.ts'
+import { isIn, useWindowEvent } from '../ui/useWindowEvent.ts'
 
 export type BoardFocus = {
   canvas: RefObject<HTMLDivElement | null>

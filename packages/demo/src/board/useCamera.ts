@@ -1,9 +1,9 @@
 import { useCallback, useEffect, useMemo, useState } from 'react'
 import { hooks } from '../room.ts'
+import { useWindowEvent } from '../ui/useWindowEvent.ts'
 import { type Camera, HOME } from './camera.ts'
 import { clearPartOf, overviews, reveal, showsAll, showsAny } from './framing.ts'
 import type { Box, Shape, Size } from './shape.ts'
-import { useWindowEvent } from './useWindowEvent.ts'
 
 export type CameraControls = {
   camera: Camera

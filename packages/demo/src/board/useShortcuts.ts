@@ -1,4 +1,5 @@
 import { useState } from 'react'
+import { isIn, useWindowEvent } from '../ui/useWindowEvent.ts'
 import { steer, zoomBy } from './camera.ts'
 import { shortcutKey } from './keys.ts'
 import { COLORS, type Point } from './shape.ts'
@@ -6,7 +7,6 @@ import { TOOLS, ZOOM_STEP } from './tools.ts'
 import type { Board } from './useBoard.ts'
 import type { BoardFocus } from './useBoardFocus.ts'
 import type { Editor } from './useEditor.ts'
-import { isIn, useWindowEvent } from './useWindowEvent.ts'
 
 type Targets = { editor: Editor; board: Board; focus: BoardFocus; showKeys(): void }
 type Command = (() => void) | undefined

@@ -6,7 +6,7 @@ import { EditorContent, useEditor } from '@tiptap/react'
 import { StarterKit } from '@tiptap/starter-kit'
 import { type ReactElement, useEffect, useState } from 'react'
 import { type Profile, TINT_COLORS } from '../people/profile.ts'
-import { hooks } from '../room.ts'
+import { hooks, useCanEdit } from '../room.ts'
 import { dropMalformedCarets } from './carets.ts'
 import { Formatting } from './Formatting.tsx'
 import { KeepCaret } from './keep-caret.ts'
@@ -22,9 +22,7 @@ const CARET_MARGIN_PX = 140
 export function TextEditor({ profile }: { profile: Profile }): ReactElement | null {
   const room = hooks.useRoom()
   useEffect(() => dropMalformedCarets(room.awareness), [room])
-  const isClosed = hooks.useStatus() === 'closed'
-  const isReader = hooks.useSelf((self) => self.access === 'read')
-  const editable = !isClosed && !isReader
+  const editable = useCanEdit()
   const [isFileLeftOut, setFileLeftOut] = useState(false)
 
   const editor = useEditor({

@@ -1,6 +1,7 @@
 import { Extension } from '@tiptap/core'
 import { keydownHandler } from '@tiptap/pm/keymap'
 import { Plugin } from '@tiptap/pm/state'
+import { isIn } from '../ui/useWindowEvent.ts'
 
 /**
  * Sends every undo on the page to the editor's own: the keys while the focus is elsewhere, and the browser's menu or
@@ -21,7 +22,7 @@ export const UndoKeys: Extension = Extension.create({
     const handleKey = keydownHandler({ 'Mod-z': run('undo'), 'Shift-Mod-z': run('redo'), 'Mod-y': run('redo') })
 
     function onKeyDown(event: KeyboardEvent): void {
-      const isInField = event.target instanceof Element && event.target.closest('input, textarea, dialog')
+      const isInField = isIn(event, 'input, textarea, dialog')
       if (!event.defaultPrevented && !isInField && isInUse() && handleKey(editor.view, event)) event.preventDefault()
     }
 
