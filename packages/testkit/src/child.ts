@@ -20,6 +20,27 @@ export interface ChildOptions {
   gid?: number
   /** Gets each line that it writes. */
   onLine?: (line: string) => void
+  /** What it is sent if it still runs when this process ends. */
+  lastSignal?: 'KILL' | 'QUIT'
+}
+
+/** Each running program's last signal and process group, as `KILL:-123`. */
+const running = new Set<string>()
+let tellShell: ((running: string) => void) | undefined
+
+/** Gives the function that calls it off. One shell serves all programs, since a fork of a test's process is costly. */
+function signalAfterExit(group: number, signal: string): () => void {
+  const tell = (): void => {
+    tellShell ??= afterExit('IFS=" :"; set -- $1; while [ $# -gt 0 ]; do kill -s "$1" -- "$2"; shift 2; done')
+    tellShell([...running].join(' '))
+  }
+  const entry = `${signal}:${group}`
+  running.add(entry)
+  tell()
+  return () => {
+    running.delete(entry)
+    tell()
+  }
 }
 
 /** A running program. Neither it nor what it starts outlives this process. */
@@ -31,7 +52,11 @@ export class Child {
   #output = ''
   #running = true
 
-  constructor(command: string, args: readonly string[], { onLine, ...options }: ChildOptions = {}) {
+  constructor(
+    command: string,
+    args: readonly string[],
+    { onLine, lastSignal = 'KILL', ...options }: ChildOptions = {},
+  ) {
     this.#commandLine = [command, ...args].join(' ')
     // Detached, it leads a process group, through which its own children can be reached.
     const child = spawn(command, args, { ...options, detached: true, stdio: ['ignore', 'pipe', 'pipe'] })
@@ -41,7 +66,7 @@ export class Child {
     child.on('error', (error) => this.#capture(`${error.message}\n`))
     if (child.pid !== undefined) {
       const group = -child.pid
-      const callOff = afterExit('kill -s KILL -- "$1"', String(group))
+      const callOff = signalAfterExit(group, lastSignal)
       child.once('exit', () => {
         killGroup(group)
         callOff()

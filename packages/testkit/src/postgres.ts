@@ -72,7 +72,12 @@ export async function startPostgres(tls?: Certificate): Promise<PostgresService>
       ([name, value]) => `--${name}=${value}`,
     )
     const ready = (postgres: Child): boolean => postgres.output().includes('ready to accept connections')
-    child = await start(join(programs, 'postgres'), ['-D', data, ...settings], { ...options, ready })
+    // If it were killed, it would leave a segment of shared memory behind.
+    child = await start(join(programs, 'postgres'), ['-D', data, ...settings], {
+      ...options,
+      ready,
+      lastSignal: 'QUIT',
+    })
   }
 
   await launch()

@@ -6,6 +6,9 @@ import { tempDir } from './temp-dir.ts'
 
 const BIN = fileURLToPath(new URL('../../cli/bin/symphony.js', import.meta.url))
 
+/** Node reads a machine's own certificates at each start, and nothing on loopback has use for them. */
+const NOT_INHERITED = /^(SYMPHONY|AWS|ECS)_|^NODE_EXTRA_CA_CERTS$/
+
 export interface ServeOptions {
   command?: 'serve' | 'dev' | 'dashboard'
   env?: NodeJS.ProcessEnv
@@ -46,7 +49,7 @@ export function symphony(
   through: string[] = [],
   bin: string = BIN,
 ): Child {
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(SYMPHONY|AWS|ECS)_/.test(name))
+  const inherited = Object.entries(process.env).filter(([name]) => !NOT_INHERITED.test(name))
   const [command = '', ...rest] = [...through, process.execPath, bin, ...args]
   return new Child(command, rest, { env: { ...Object.fromEntries(inherited), ...env }, onLine })
 }

@@ -10,7 +10,7 @@ export function tempDir(): string {
   if (root === undefined) {
     root = mkdtempSync(join(tmpdir(), 'symphony-test-'))
     // A child that is only now being killed can still add a file, hence the second try.
-    afterExit('rm -rf "$1" || { sleep 1; rm -rf "$1"; }', root)
+    afterExit('rm -rf "$1" || { sleep 1; rm -rf "$1"; }')(root)
   }
   return mkdtempSync(join(root, 'dir-'))
 }

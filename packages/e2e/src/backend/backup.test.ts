@@ -2,12 +2,13 @@ import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { Symphony } from '@symphony/node'
-import { INSTALL_TIMEOUT_MS, startCluster, tempDir } from '@symphony/testkit'
+import { INSTALL_TIMEOUT_MS, tempDir } from '@symphony/testkit'
 import * as prng from 'lib0/prng'
 import { expect, onTestFinished, test } from 'vitest'
 import * as Y from 'yjs'
 import { contentOf, docOf, randomHistory } from '../../../server/src/testing/random-edits.ts'
 import { listen } from '../testing/http.ts'
+import { testCluster } from '../testing/services.ts'
 import { typed } from '../testing/updates.ts'
 import { all, guardedServer, run, write } from './testing/backend.ts'
 
@@ -53,7 +54,7 @@ test('random documents with odd names go from the embedded store to a cluster, a
   const [source, last, cluster] = await Promise.all([
     guardedServer(),
     guardedServer(),
-    startCluster({ env: { SYMPHONY_AUTH: 'on' } }),
+    testCluster({ env: { SYMPHONY_AUTH: 'on' } }),
   ])
   onTestFinished(() => cluster.stop())
   const expected = new Map()

@@ -1,7 +1,8 @@
 import { Symphony } from '@symphony/node'
-import { startCluster, tempDir } from '@symphony/testkit'
+import { tempDir } from '@symphony/testkit'
 import { expect, onTestFinished, test } from 'vitest'
 import * as Y from 'yjs'
+import { testCluster } from '../testing/services.ts'
 import { all, guardedServer, run, write } from './testing/backend.ts'
 
 /** Calls a room's routes with a user's own token. */
@@ -81,7 +82,7 @@ test('a restore takes roots, changes come in pages, and only an admin passes the
 test('a cluster keeps no version twice, makes up for a server that stops, and lets them expire', async () => {
   const env = { SYMPHONY_ROUTING: 'false', SYMPHONY_VERSION_INTERVAL: '1s', SYMPHONY_VERSION_RETENTION: '10s' }
   // The first server's own interval never comes, so only the others can keep what it took.
-  const cluster = await startCluster({
+  const cluster = await testCluster({
     servers: 3,
     env,
     envOf: (at) => (at === 0 ? { SYMPHONY_VERSION_INTERVAL: '1h' } : {}),

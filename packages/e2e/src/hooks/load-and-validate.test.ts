@@ -1,13 +1,14 @@
 import { fileURLToPath } from 'node:url'
 import { SymphonyClient } from '@symphony/client'
 import { subdocRoomName } from '@symphony/protocol'
-import { INSTALL_TIMEOUT_MS, serve, startCluster } from '@symphony/testkit'
+import { INSTALL_TIMEOUT_MS, serve } from '@symphony/testkit'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { WebSocket } from 'ws'
 import * as Y from 'yjs'
 import { backendOf } from '../cluster/testing/backend.ts'
 import { providersOf } from '../hocuspocus/testing/providers.ts'
 import { join, joinStock, knock, stockCloseCode } from '../testing/harness.ts'
+import { testCluster } from '../testing/services.ts'
 import { SECRET } from '../testing/tokens.ts'
 import { typed, updateWith } from '../testing/updates.ts'
 
@@ -18,8 +19,7 @@ async function oneServer() {
   const server = await serve({ env: { ...env, SYMPHONY_SECRET: SECRET } })
   return { servers: [server, server], secret: SECRET, stop: () => server.kill() }
 }
-const cluster = (routing: boolean) => () =>
-  startCluster({ servers: 2, env: { ...env, SYMPHONY_ROUTING: `${routing}` } })
+const cluster = (routing: boolean) => () => testCluster({ servers: 2, env: { ...env, SYMPHONY_ROUTING: `${routing}` } })
 
 describe.each([
   ['on one server', oneServer],

@@ -1,8 +1,9 @@
-import { type Cluster, INSTALL_TIMEOUT_MS, type Served, serve, startCluster } from '@symphony/testkit'
+import { type Cluster, INSTALL_TIMEOUT_MS, type Served, serve } from '@symphony/testkit'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { bundle } from '../../../client/src/testing/bundle.ts'
 import { withChromium } from '../browser/browser.ts'
 import { WhiteboardUser } from '../browser/whiteboard-user.ts'
+import { testCluster } from '../testing/services.ts'
 import { allSynced, office, visit } from './office.ts'
 
 let otherOrigins = []
@@ -11,7 +12,7 @@ let cluster: Cluster
 let dev: Served
 
 beforeAll(async () => {
-  ;[cluster, dev] = await Promise.all([startCluster(), serve({ command: 'dev' })])
+  ;[cluster, dev] = await Promise.all([testCluster(), serve({ command: 'dev' })])
 }, INSTALL_TIMEOUT_MS)
 afterAll(() => Promise.all([cluster?.stop(), dev?.stop()]))
 

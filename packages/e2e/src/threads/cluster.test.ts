@@ -1,9 +1,10 @@
 import { SymphonyClient } from '@symphony/client'
 import { comments } from '@symphony/client/comments'
-import { type Cluster, INSTALL_TIMEOUT_MS, startCluster } from '@symphony/testkit'
+import { type Cluster, INSTALL_TIMEOUT_MS } from '@symphony/testkit'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { WebSocket } from 'ws'
 import { webhookReceiver } from '../events/testing/receivers.ts'
+import { testCluster } from '../testing/services.ts'
 import { EVENTS, peopleAt, type Site, shown, threadBehaviour } from './behaviour.ts'
 
 let cluster: Cluster
@@ -12,7 +13,7 @@ let site: Site
 // Without routing, both servers hold the room and write its comments.
 beforeAll(async () => {
   const receiver = await webhookReceiver()
-  cluster = await startCluster({ env: { ...receiver.env, ...EVENTS, SYMPHONY_AUTH: 'on', SYMPHONY_ROUTING: 'false' } })
+  cluster = await testCluster({ env: { ...receiver.env, ...EVENTS, SYMPHONY_AUTH: 'on', SYMPHONY_ROUTING: 'false' } })
   site = { receiver, secret: cluster.secret, urls: cluster.servers.map(({ url }) => url) }
 }, INSTALL_TIMEOUT_MS)
 afterAll(async () => {

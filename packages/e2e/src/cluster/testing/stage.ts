@@ -12,17 +12,15 @@ import {
   requireProgram,
   type Service,
   startCluster,
-  startMinio,
-  startMoto,
-  startPostgres,
   startRedis,
   type TcpProxy,
   tcpProxy,
   tcpTap,
   until,
 } from '@symphony/testkit'
-import { afterAll, beforeAll, type TestContext } from 'vitest'
+import { beforeAll, type TestContext } from 'vitest'
 import { RawClient, roomUrl } from '../../testing/raw-client.ts'
+import { sharedMinio, sharedMoto, sharedPostgres } from '../../testing/services.ts'
 
 /** P2's bound. */
 export const CONVERGE = { timeout: 10_000 }
@@ -53,7 +51,7 @@ export type StageOptions = Pick<ClusterOptions, 'servers' | 'env' | 'envOf' | 'p
   Failures &
   Routing
 
-/** Runs one S3, one DynamoDB and one Postgres for a test file, and gives the function that stages a cluster on them. */
+/** Gives the function that stages a cluster on the shared S3, DynamoDB and Postgres. */
 export function withStages(store: 'moto' | 'minio' = 'moto') {
   let dynamodb: Service
   let s3: Service
@@ -61,10 +59,9 @@ export function withStages(store: 'moto' | 'minio' = 'moto') {
   beforeAll(async () => {
     // Each test starts its own, and has no time for an install.
     await requireProgram('redis-server')
-    ;[dynamodb, postgres] = await Promise.all([startMoto(), startPostgres()])
-    s3 = store === 'minio' ? await startMinio() : dynamodb
+    ;[dynamodb, postgres] = await Promise.all([sharedMoto(), sharedPostgres()])
+    s3 = store === 'minio' ? await sharedMinio() : dynamodb
   }, INSTALL_TIMEOUT_MS)
-  afterAll(() => Promise.all([s3?.stop(), dynamodb?.stop(), postgres?.stop()]))
   return (context: TestContext, options?: StageOptions) =>
     openStage(context, { aws: { s3, dynamodb }, postgres, ...options })
 }
