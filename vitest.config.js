@@ -11,8 +11,9 @@ export default defineConfig({
     globalSetup: 'packages/testkit/src/global-setup.ts',
     // More than there are cores, since many tests spend their time waiting for a lease, a retry or a heartbeat.
     maxWorkers: Math.min(availableParallelism() + 2, 8),
-    // A worker runs file after file, with its modules loaded and its services up. So a test puts back each global that it changes.
+    // A worker runs file after file, with its modules loaded and its services up.
     isolate: false,
+    setupFiles: 'packages/testkit/src/file-setup.ts',
     sequence: { sequencer: LongestFirst },
     // These only end a test that hangs. On two busy cores, the longest take half as long.
     testTimeout: 240_000,

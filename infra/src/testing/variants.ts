@@ -48,13 +48,15 @@ const templates = new Map()
 
 /** A variant's template. It is made once and shared, so do not change it. */
 export function synthesize(name) {
-  if (!templates.has(name)) {
+  // One that the CDK has not checked must not stand in for one that it has.
+  const key = `${name} ${process.env.CDK_VALIDATION}`
+  if (!templates.has(key)) {
     const outdir = mkdtempSync(join(tmpdir(), 'symphony-cdk-'))
     try {
-      templates.set(name, writeAssembly(name, outdir, { 'aws:cdk:disable-asset-staging': true }))
+      templates.set(key, writeAssembly(name, outdir, { 'aws:cdk:disable-asset-staging': true }))
     } finally {
       rmSync(outdir, { recursive: true, force: true })
     }
   }
-  return templates.get(name)
+  return templates.get(key)
 }

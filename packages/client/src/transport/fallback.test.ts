@@ -1,6 +1,13 @@
 import { KEEPALIVE_BYTES } from '@symphony/protocol'
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest'
 import { SymphonyClient } from '../client.ts'
+
+// Other files share this worker's modules, before and after.
+vi.hoisted(() => void vi.resetModules())
+afterAll(() => {
+  vi.doUnmock('./fallback.ts')
+  vi.resetModules()
+})
 
 const site = vi.hoisted(() => ({ hasOldFiles: true, downloads: 0 }))
 vi.mock('./fallback.ts', (original) => {

@@ -5,15 +5,14 @@ import {
   requireProgram,
   SERVER_ACTIONS,
   type Service,
-  startCluster,
-  startMoto,
   until,
 } from '@symphony/testkit'
-import { afterAll, beforeAll, expect, test, vi } from 'vitest'
+import { beforeAll, expect, test, vi } from 'vitest'
 import { synthesize, VARIANTS } from '../../../../infra/src/testing/variants.ts'
 import { backendOf } from '../cluster/testing/backend.ts'
 import { textOf, write } from '../cluster/testing/stage.ts'
 import { join } from '../testing/harness.ts'
+import { sharedMoto, testCluster } from '../testing/services.ts'
 import { deploy } from './testing/deployment.ts'
 import { Template } from './testing/template.ts'
 
@@ -25,9 +24,8 @@ vi.stubEnv('CDK_VALIDATION', 'false')
 let moto: Service
 beforeAll(async () => {
   for (const program of ['redis-server', 'postgres'] as const) await requireProgram(program)
-  moto = await startMoto()
+  moto = await sharedMoto()
 }, INSTALL_TIMEOUT_MS)
-afterAll(() => moto?.stop())
 
 /** What a task's role allows, in the words of `SERVER_ACTIONS`. A resource that is not the stack's own store shows. */
 function allowedTo(template: Template, command: string) {
@@ -141,9 +139,8 @@ test('a task talks to no store whose certificate it cannot verify', async () => 
 })
 
 test("any test's cluster fails to stop after a call that the role does not allow", async () => {
-  const cluster = await startCluster({
+  const cluster = await testCluster({
     servers: 1,
-    aws: { s3: moto, dynamodb: moto },
     async route(direct) {
       await callDynamoDb(direct.dynamodb, 'ListTables', {})
       return direct

@@ -1,11 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { freePort } from '@symphony/testkit'
-import { expect, test } from 'vitest'
+import { freePort, type Served, serve } from '@symphony/testkit'
+import { afterAll, beforeAll, expect, test } from 'vitest'
 import * as Y from 'yjs'
 import { guardedServer } from '../backend/testing/backend.ts'
 import { testServer } from '../testing/harness.ts'
 import { loadtest, start } from './testing/loadtest.ts'
 import { proxyTo } from './testing/proxy.ts'
+
+/** Each run has rooms of its own. */
+let shared: Served
+beforeAll(async () => {
+  shared = await serve()
+})
+afterAll(() => shared?.kill())
 
 /** Is true at its nth call alone. */
 function only(nth: number) {
@@ -36,13 +43,13 @@ test('it names a missing secret, and does not trust an unknown certificate', asy
 })
 
 test('it fails past --max-p99', async () => {
-  const { code, result } = await loadtest(await testServer(), '--max-p99 0.001 --seconds 2')
+  const { code, result } = await loadtest(shared, '--max-p99 0.001 --seconds 2')
   expect([code, result.failures]).toEqual([1, [expect.stringContaining('the edit p99 is')]])
 })
 
 test('it fails if a user is dropped, though the user comes back', async () => {
   const isTheOne = only(10)
-  const proxy = await proxyTo(await testServer(), {
+  const proxy = await proxyTo(shared, {
     meddle: (client) => ({
       fromServer({ type }) {
         if (type === 'update' && isTheOne()) client.close(1011)
@@ -56,7 +63,7 @@ test('it fails if a user is dropped, though the user comes back', async () => {
 
 test('P2: it fails if one user misses one update', async () => {
   const isTheOne = only(1)
-  const proxy = await proxyTo(await testServer(), {
+  const proxy = await proxyTo(shared, {
     meddle() {
       // Not before the first sync has been answered, which would make up for the loss. Nor an update that the user has,
       // as a tick sends them their own back, and those that their first sync had.
@@ -85,7 +92,7 @@ test('P2: it fails if one user misses one update', async () => {
 })
 
 test('P1: it fails if an edit is reported saved and is not', async () => {
-  const proxy = await proxyTo(await testServer(), {
+  const proxy = await proxyTo(shared, {
     meddle(client) {
       let count = 0
       return {
@@ -104,7 +111,7 @@ test('P1: it fails if an edit is reported saved and is not', async () => {
 })
 
 test('P1: it fails if edits are never reported saved', async () => {
-  const proxy = await proxyTo(await testServer(), { meddle: () => ({ fromServer: ({ type }) => type !== 'saved' }) })
+  const proxy = await proxyTo(shared, { meddle: () => ({ fromServer: ({ type }) => type !== 'saved' }) })
   const { code, result } = await loadtest(proxy, '--settle 2')
   expect([code, result.failures]).toEqual([1, ['edits that were never reported saved: 40']])
 })
@@ -121,7 +128,7 @@ test('it ends, and fails, if the server dies', async () => {
 })
 
 test('when it is held up itself, it says so, sends all that was due, and times from then', async () => {
-  const { child, ended } = start(await testServer(), '--seconds 4')
+  const { child, ended } = start(shared, '--seconds 4')
   await expect.poll(() => child.output()).toMatch(/load +4 users/)
   process.kill(-child.pid, 'SIGSTOP')
   // The length of the fault, not a wait for anything.

@@ -1,11 +1,19 @@
 import { Symphony } from '@symphony/node'
 import { affinityKey } from '@symphony/protocol'
-import { expect, test } from 'vitest'
+import { type Served, serve } from '@symphony/testkit'
+import { afterAll, beforeAll, expect, test } from 'vitest'
 import { all, guardedServer, write } from '../backend/testing/backend.ts'
 import { testServer } from '../testing/harness.ts'
 import { SECRET } from '../testing/tokens.ts'
 import { loadtest, start } from './testing/loadtest.ts'
 import { proxyTo } from './testing/proxy.ts'
+
+/** Each run has rooms of its own. */
+let shared: Served
+beforeAll(async () => {
+  shared = await serve()
+})
+afterAll(() => shared?.kill())
 
 const env = { SYMPHONY_SECRET: SECRET }
 const stored = async (backend: Symphony) => (await all(backend.storedRooms())).map(({ id }) => id)
@@ -33,7 +41,7 @@ test('P1, P2: two workers pass over wss:// with a secret, and delete their own r
 })
 
 test('P2: a crowd spans the workers, and each of its users gets every edit', async () => {
-  const { result } = await loadtest(await testServer(), '--scenario crowd --users 20 --workers 2')
+  const { result } = await loadtest(shared, '--scenario crowd --users 20 --workers 2')
   expect(result).toMatchObject({ ok: true, counts: { edits: 200, delivered: 200 * 19, roomsChecked: 1 } })
 })
 
@@ -44,7 +52,7 @@ test('a room that is at its limit of connections is still checked', async () => 
 })
 
 test('P1, P2: all but one room come back from a storm, with the edits that they made meanwhile', async () => {
-  const proxy = await proxyTo(await testServer())
+  const proxy = await proxyTo(shared)
   const { result } = await loadtest(proxy, '--scenario storm --users 12 --seconds 4')
   expect(result).toMatchObject({ ok: true, counts: { stormDropped: 8, stormBack: 8, saved: 480, delivered: 1440 } })
   expect(result.storm.allBackMs).toBeGreaterThan(0)
@@ -68,9 +76,8 @@ test('rooms that are left for new ones are checked and deleted too', async () =>
 })
 
 test('users are dealt over servers by room with affinity, and one by one without', async () => {
-  const server = await testServer()
   const roomsSeenWith = async (flag: string) => {
-    const proxies = [await proxyTo(server), await proxyTo(server)]
+    const proxies = [await proxyTo(shared), await proxyTo(shared)]
     const { code } = await loadtest(proxies[0], `--url ${proxies[1].url} --users 8 ${flag}`)
     expect(code).toBe(0)
     // The first connection to each is the probe.
