@@ -2,13 +2,17 @@ import { POSTGRES_PASSWORD, startPostgres } from '@symphony/testkit'
 import { test } from 'vitest'
 import { updateWith } from '../testing/updates.ts'
 import { backendOf, WITH_TOKENS } from './testing/backend.ts'
-import { erase, textOf, withStages, write } from './testing/stage.ts'
+import { erase, textOf, withSharedStage, write } from './testing/stage.ts'
 
-const stageCluster = withStages()
+const stageCluster = withSharedStage('minio', async (defer) => {
+  const postgres = await startPostgres()
+  defer(() => postgres.stop())
+  return { ...WITH_TOKENS, postgres }
+})
 
 test('any server answers for any room', async (context) => {
   const { expect } = context
-  const { servers, cluster, join } = await stageCluster(context, WITH_TOKENS)
+  const { servers, cluster, join } = await stageCluster(context, { isFirst: true })
   const [a, b] = servers
   const { token, ask } = backendOf(cluster)
   /** A room that only the first server holds. */
@@ -54,35 +58,38 @@ test('any server answers for any room', async (context) => {
 
 test('with Postgres stopped, servers start and editing goes on; then the list catches up', async (context) => {
   const { expect } = context
-  const postgres = await startPostgres()
-  context.onTestFinished(() => postgres.stop())
-  const { servers, cluster, join } = await stageCluster(context, { ...WITH_TOKENS, postgres })
+  const { servers, cluster, join } = await stageCluster(context)
+  const { postgres } = cluster
   const [a, b] = servers
   const { token, ask, call } = backendOf(cluster)
   const hello = { token: token('ada') }
-  const listed = async () => (await ask(b, 'GET', '/rooms')).rooms
-  const ada = await join(a, 'before', hello)
+  const listed = async () => (await ask(b, 'GET', '/rooms?prefix=pg-')).rooms
+  const ada = await join(a, 'pg-before', hello)
   await write(ada, 'one')
-  await ask(a, 'PUT', '/rooms/doomed', updateWith('soon gone'))
-  await expect.poll(listed, { interval: 200 }).toMatchObject([{ id: 'before', connections: 1 }, { id: 'doomed' }])
+  await ask(a, 'PUT', '/rooms/pg-doomed', updateWith('soon gone'))
+  await expect.poll(listed, { interval: 200 }).toMatchObject([{ id: 'pg-before', connections: 1 }, { id: 'pg-doomed' }])
 
   // First, or this process too might log the outage.
   await b.kill()
+  const earlier = b.logged('service is failing').length
   await postgres.stop()
   await b.restart()
   await write(ada, ', two')
-  const bo = await join(b, 'before', hello)
+  const bo = await join(b, 'pg-before', hello)
   expect(bo.text.toString()).toBe('one, two')
-  await write(await join(b, 'during', hello), 'three')
-  await ask(a, 'DELETE', '/rooms/doomed')
-  expect((await call(b, 'GET', '/rooms')).status).toBe(503)
-  expect((await ask(b, 'GET', '/rooms?source=store')).rooms).toEqual([{ id: 'before' }, { id: 'during' }])
+  await write(await join(b, 'pg-during', hello), 'three')
+  await ask(a, 'DELETE', '/rooms/pg-doomed')
+  expect((await call(b, 'GET', '/rooms?prefix=pg-')).status).toBe(503)
+  expect((await ask(b, 'GET', '/rooms?source=store&prefix=pg-')).rooms).toEqual([
+    { id: 'pg-before' },
+    { id: 'pg-during' },
+  ])
 
   await postgres.start()
   await expect.poll(listed, { interval: 200 }).toMatchObject([
-    { id: 'before', connections: 2 },
-    { id: 'during', connections: 1 },
+    { id: 'pg-before', connections: 2 },
+    { id: 'pg-during', connections: 1 },
   ])
-  expect(b.logged('service is failing')).toMatchObject([{ service: 'Postgres' }])
+  expect(b.logged('service is failing').slice(earlier)).toMatchObject([{ service: 'Postgres' }])
   for (const server of servers) expect(server.output()).not.toContain(POSTGRES_PASSWORD)
 })

@@ -1,37 +1,34 @@
-// These wait for real leases to run out, so they wait side by side.
 import { test } from 'vitest'
 import { erase, withStages, write } from './testing/stage.ts'
 
-const stageCluster = withStages()
+const stageCluster = withStages('minio')
 
-test.concurrent("P7: a killed server's users vanish within 30 s, and idle ones stay", async (context) => {
-  const { servers, join } = await stageCluster(context)
-  const [ada, bo, cy] = await Promise.all(servers.map((server) => join(server, 'room')))
-  const seenByCy = () => [...cy.presence.values()].map(({ name }) => name).sort()
-  bo.sendPresence({ name: 'Bo' })
-  await context.expect.poll(seenByCy).toEqual(['Bo'])
-  ada.sendPresence({ name: 'Ada' })
-  await context.expect.poll(seenByCy).toEqual(['Ada', 'Bo'])
-
-  await servers[0].kill()
-  await context.expect.poll(seenByCy, { timeout: 30_000 }).not.toContain('Ada')
-  context.expect(seenByCy()).toEqual(['Bo'])
-})
-
-test.concurrent('P1, P7: the journal that a killed server left is swept into a snapshot', async (context) => {
+// One test, since both wait for real leases to run out.
+test("P1, P7: a killed server's users vanish within 30 s, idle ones stay, and its journal is swept into a snapshot", async (context) => {
   const { expect } = context
   const { servers, join, redis, enterFromStores } = await stageCluster(context)
   const [a, b, c] = servers
-  const ada = await join(a, 'room')
-  await write(ada, 'kept, gone')
-  await erase(ada, 6)
-  await Promise.all([a.kill(), c.kill()])
-  expect(a.logged('room checkpointed')).toEqual([])
+  const [ada, bo, cy] = await Promise.all(servers.map((server) => join(server, 'room')))
+  const seenByCy = () => [...cy.presence.values()].map(({ name }) => name).sort()
+  bo.sendPresence({ name: 'Bo' })
+  await expect.poll(seenByCy).toEqual(['Bo'])
+  ada.sendPresence({ name: 'Ada' })
+  await expect.poll(seenByCy).toEqual(['Ada', 'Bo'])
+  const about = (room: string, lines: ReturnType<typeof a.logged>) => lines.filter((line) => line.room === room)
+  const alone = await join(a, 'left')
+  await write(alone, 'kept, gone')
+  await erase(alone, 6)
+
+  await a.kill()
+  expect(about('left', a.logged('room checkpointed'))).toEqual([])
+  await expect.poll(seenByCy, { timeout: 30_000 }).not.toContain('Ada')
+  expect(seenByCy()).toEqual(['Bo'])
 
   // The simulation checks how soon.
-  await expect.poll(() => b.logged('room unloaded'), { timeout: 80_000, interval: 200 }).toHaveLength(1)
-  await b.kill()
+  const sweeps = () => [b, c].flatMap((server) => about('left', server.logged('room unloaded')))
+  await expect.poll(sweeps, { timeout: 50_000, interval: 200 }).not.toEqual([])
+  await Promise.all([b.kill(), c.kill()])
   await redis.command('FLUSHALL')
   await c.restart()
-  expect((await enterFromStores(c, 'room')).text.toString()).toBe('kept')
+  expect((await enterFromStores(c, 'left')).text.toString()).toBe('kept')
 })

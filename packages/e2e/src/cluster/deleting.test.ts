@@ -4,13 +4,13 @@ import { test } from 'vitest'
 import { WebSocket } from 'ws'
 import { updateWith } from '../testing/updates.ts'
 import { backendOf, WITH_TOKENS } from './testing/backend.ts'
-import { withStages, write } from './testing/stage.ts'
+import { withSharedStage, write } from './testing/stage.ts'
 
-const stageCluster = withStages()
+const stageCluster = withSharedStage('moto', WITH_TOKENS)
 
 test('P6: nothing old comes back to a room that was deleted and created again, even after restarts', async (context) => {
   const { expect } = context
-  const { servers, cluster, redis, join, enter, defer } = await stageCluster(context, WITH_TOKENS)
+  const { servers, cluster, redis, join, enter, defer } = await stageCluster(context, { isFirst: true })
   const [a, b] = servers
   const { token, ask, call } = backendOf(cluster)
   const hello = { token: token('bo') }
@@ -59,7 +59,7 @@ test('P6: nothing old comes back to a room that was deleted and created again, e
 
 test('P6: a server cut from Redis serves none of the old room, and calls no edit to it saved', async (context) => {
   const { expect } = context
-  const { servers, cluster, join, knock, enter } = await stageCluster(context, WITH_TOKENS)
+  const { servers, cluster, join, knock, enter } = await stageCluster(context)
   const [a, b] = servers
   const { token, ask, call } = backendOf(cluster)
   const hello = { token: token('ada') }
@@ -99,12 +99,13 @@ test('P6: a server cut from Redis serves none of the old room, and calls no edit
 
 test('a room whose snapshot is damaged while it is open can be restored or deleted through any server', async (context) => {
   const { expect } = context
-  const { servers, cluster, join, enter } = await stageCluster(context, { servers: 2, expected: /is damaged/ })
+  const { servers, cluster, join, enter } = await stageCluster(context, { expected: /is damaged/ })
   const [a, b] = servers
-  const { ask, call } = backendOf(cluster)
+  const { token, ask, call } = backendOf(cluster)
+  const hello = { token: token('ada') }
   for (const room of ['restored', 'deleted']) await ask(a, 'PUT', `/rooms/${room}`, updateWith('kept'))
   const { id } = await ask(a, 'POST', '/rooms/restored/versions', { name: 'Draft' })
-  const holders = [await join(a, 'restored'), await join(a, 'deleted')]
+  const holders = [await join(a, 'restored', hello), await join(a, 'deleted', hello)]
   for (const room of ['restored', 'deleted'])
     await putObject(cluster.routes.s3, cluster.name, `snapshots/${room}.snapshot`, 'junk')
 
@@ -113,7 +114,7 @@ test('a room whose snapshot is damaged while it is open can be restored or delet
   await ask(b, 'DELETE', '/rooms/deleted')
   for (const holder of holders) expect((await holder.closed).code).toBe(4410)
   for (const server of servers) {
-    expect((await enter(server, 'restored')).text.toString()).toBe('kept')
+    expect((await enter(server, 'restored', hello)).text.toString()).toBe('kept')
     expect((await call(server, 'GET', '/rooms/deleted')).status).toBe(410)
   }
 })

@@ -4,12 +4,12 @@ import * as Y from 'yjs'
 import { stockProvider } from '../testing/stock-client.ts'
 import { typed, updateWith } from '../testing/updates.ts'
 import { backendOf } from './testing/backend.ts'
-import { withStages } from './testing/stage.ts'
+import { withSharedStage } from './testing/stage.ts'
 
-const stageCluster = withStages()
+const stageCluster = withSharedStage('minio', { servers: 2 })
 
-async function staged(context) {
-  const stage = await stageCluster(context, { servers: 2 })
+async function staged(context, room: string) {
+  const stage = await stageCluster(context)
   const { ask } = backendOf(stage.cluster)
   const [a] = stage.servers
 
@@ -17,7 +17,7 @@ async function staged(context) {
   async function wake({ url }, ...copy: Uint8Array[]) {
     const doc = new Y.Doc()
     for (const update of copy) Y.applyUpdate(doc, update)
-    const provider = stockProvider(url, 'plan', doc)
+    const provider = stockProvider(url, room, doc)
     stage.defer(() => doc.destroy())
     const tab = { doc, text: doc.getText('text'), code: null, outcome: null }
     provider.on('connection-close', (event) => {
@@ -28,7 +28,7 @@ async function staged(context) {
     return tab
   }
 
-  const stored = async (server = a) => (await ask(server, 'GET', '/rooms/plan/json')).text ?? ''
+  const stored = async (server = a) => (await ask(server, 'GET', `/rooms/${room}/json`)).text ?? ''
 
   /** The copy of a stock client that has added this text, and then sleeps. */
   async function sleeper(server, added = '') {
@@ -42,8 +42,8 @@ async function staged(context) {
   }
 
   async function recreate(content?: Uint8Array) {
-    await ask(a, 'DELETE', '/rooms/plan')
-    await ask(a, 'PUT', '/rooms/plan', content)
+    await ask(a, 'DELETE', `/rooms/${room}`)
+    await ask(a, 'PUT', `/rooms/${room}`, content)
   }
 
   return { ...stage, ask, wake, sleeper, stored, recreate }
@@ -51,7 +51,7 @@ async function staged(context) {
 
 test('P6: a stock client that slept through deletions and compactions is refused by every server', async (context) => {
   const { expect } = context
-  const { servers, ask, wake, sleeper, stored, recreate } = await staged(context)
+  const { servers, ask, wake, sleeper, stored, recreate } = await staged(context, 'plan')
   const [a, b] = servers
   const copies = [await sleeper(b, 'OLD writer')]
   await recreate(updateWith('OLD for a reader'))
@@ -59,7 +59,7 @@ test('P6: a stock client that slept through deletions and compactions is refused
   await ask(a, 'POST', '/rooms/plan/compact')
   copies.push(await sleeper(a))
   await ask(b, 'DELETE', '/rooms/plan')
-  expect((await ask(a, 'GET', '/rooms?source=store')).rooms).toEqual([])
+  expect((await ask(a, 'GET', '/rooms?source=store&prefix=plan')).rooms).toEqual([])
   await ask(b, 'PUT', '/rooms/plan', updateWith('new'))
 
   async function expectRefused(text: string) {
@@ -87,10 +87,10 @@ test('P6: a stock client that slept through deletions and compactions is refused
 
 test('P6: a backend can put erased content back, and no stock client can add to that what stayed erased', async (context) => {
   const { expect } = context
-  const { servers, ask, wake, stored, recreate } = await staged(context)
+  const { servers, ask, wake, stored, recreate } = await staged(context, 'notes')
   const [a, b] = servers
   const [exported, later, offline] = typed('exported', ', later', ', offline')
-  await ask(a, 'PUT', '/rooms/plan', Y.mergeUpdates([exported, later]))
+  await ask(a, 'PUT', '/rooms/notes', Y.mergeUpdates([exported, later]))
 
   await recreate(exported)
   expect((await wake(b, exported)).outcome).toBe('exported')
@@ -98,7 +98,7 @@ test('P6: a backend can put erased content back, and no stock client can add to 
   expect(await stored()).toBe('exported')
 
   await recreate()
-  await ask(a, 'POST', '/rooms/plan/doc', Y.mergeUpdates([exported, later]))
+  await ask(a, 'POST', '/rooms/notes/doc', Y.mergeUpdates([exported, later]))
   await stored(b)
   expect((await wake(b, exported, later, offline)).outcome).toBe('exported, later, offline')
   await expect.poll(stored).toBe('exported, later, offline')

@@ -1,20 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { startRedis, startRedisCluster } from '@symphony/testkit'
-import { describe, type TestContext, test, vi } from 'vitest'
-import { CONVERGE, type StagedServer, type StageOptions, withStages } from './testing/stage.ts'
+import { type RedisClusterService, startRedisCluster } from '@symphony/testkit'
+import { describe, type TestContext, test } from 'vitest'
+import { CONVERGE, type Stage, type StagedServer, withSharedStage } from './testing/stage.ts'
 import { Traffic } from './testing/traffic.ts'
 
-vi.setConfig({ maxConcurrency: 3 })
-const stageCluster = withStages()
+/** Three servers for the traffic, and a fourth that stays out of it, to show in the end what the stores hold. */
+const WITH_WITNESS = { servers: 4, envOf: (index: number) => (index === 3 ? { SYMPHONY_ROUTING: 'false' } : {}) }
+/** The suites run side by side, and the tests of each take turns with its cluster. */
+const IN_TURN = { concurrent: false }
 
-/** Three servers under traffic, and a fourth that stays out of it, to show in the end what the stores hold. */
-async function underTraffic(context: TestContext, options: StageOptions) {
-  const envOf = (index: number) => (index === 3 ? { SYMPHONY_ROUTING: 'false' } : {})
-  const stage = await stageCluster(context, { servers: 4, envOf, ...options })
+let scenarios = 0
+
+async function underTraffic(context: TestContext, stage: Stage, roomPrefix = `${++scenarios}-`) {
   const [a, b, c] = stage.servers
   const witness = stage.servers[3] as StagedServer
   const servers = [a, b, c]
-  const traffic = new Traffic(stage, servers)
+  const traffic = new Traffic(stage, servers, roomPrefix)
   await traffic.flows()
 
   const expectAgreement = () => context.expect.poll(() => traffic.faults(), CONVERGE).toEqual([])
@@ -38,8 +39,11 @@ const MODES = [
 describe.concurrent.each(MODES)(
   'P1, P2: with $mode, no saved edit is lost, and all agree within 10 s, after',
   ({ routing }) => {
-    test('one server is stopped for 10 s', async (context) => {
-      const { a, b, c, traffic, expectAgreement, expectStored } = await underTraffic(context, { routing })
+    const stageCluster = withSharedStage('minio', { ...WITH_WITNESS, routing })
+    const begin = async (context: TestContext) => underTraffic(context, await stageCluster(context))
+
+    test('one server is stopped for 10 s', IN_TURN, async (context) => {
+      const { a, b, c, traffic, expectAgreement, expectStored } = await begin(context)
       process.kill(a.pid, 'SIGSTOP')
       await sleep(10_000) // The fault itself.
       await traffic.flows([b, c])
@@ -49,8 +53,19 @@ describe.concurrent.each(MODES)(
       await expectStored()
     })
 
-    test('one server is killed', async (context) => {
-      const { a, b, c, traffic, expectAgreement, expectStored } = await underTraffic(context, { routing })
+    test('all servers are killed', IN_TURN, async (context) => {
+      const { servers, traffic, expectAgreement, expectStored } = await begin(context)
+      await Promise.all(servers.map((server) => server.restart()))
+      await traffic.flows()
+      traffic.endWithDeletions()
+      await traffic.saved()
+      await Promise.all(servers.map((server) => server.restart()))
+      await expectAgreement()
+      await expectStored()
+    })
+
+    test('one server is killed', IN_TURN, async (context) => {
+      const { a, b, c, traffic, expectAgreement, expectStored } = await begin(context)
       await a.kill()
       await traffic.flows([b, c])
       await a.restart()
@@ -62,19 +77,8 @@ describe.concurrent.each(MODES)(
       await expectStored()
     })
 
-    test('all servers are killed', async (context) => {
-      const { servers, traffic, expectAgreement, expectStored } = await underTraffic(context, { routing })
-      await Promise.all(servers.map((server) => server.restart()))
-      await traffic.flows()
-      traffic.endWithDeletions()
-      await traffic.saved()
-      await Promise.all(servers.map((server) => server.restart()))
-      await expectAgreement()
-      await expectStored()
-    })
-
-    test.for(['cut', 'stall'] as const)("one server's line to Redis fails (%s)", async (fault, context) => {
-      const { a, traffic, expectAgreement, expectStored } = await underTraffic(context, { routing })
+    test.for(['cut', 'stall'] as const)("one server's line to Redis fails (%s)", IN_TURN, async (fault, context) => {
+      const { a, traffic, expectAgreement, expectStored } = await begin(context)
       a.lines.redis[fault]()
       await traffic.flows()
       traffic.endWithDeletions()
@@ -84,31 +88,27 @@ describe.concurrent.each(MODES)(
       await expectStored()
     })
 
-    test('Redis restarts empty', async (context) => {
-      const { stage, traffic, expectAgreement, expectStored } = await underTraffic(context, { routing })
-      const startEmpty = async () => {
-        const redis = await startRedis({ port: stage.redis.port })
-        stage.defer(() => redis.stop())
-        return redis
-      }
+    test('Redis restarts empty', IN_TURN, async (context) => {
+      const { stage, traffic, expectAgreement, expectStored } = await begin(context)
       await stage.redis.stop()
       await traffic.flows()
-      const second = await startEmpty()
+      await stage.redis.start()
       await traffic.flows()
       traffic.endWithDeletions()
       await traffic.saved()
       await expectAgreement()
       // Once more, with no later edit to show the servers what happened.
-      await second.stop()
-      await startEmpty()
+      await stage.redis.stop()
+      await stage.redis.start()
       await expectStored()
       await expectAgreement()
     })
 
     test.for(['under traffic', 'after the last edit'])(
       'Redis fails over to a replica that missed the last writes, %s',
+      IN_TURN,
       async (when, context) => {
-        const { stage, traffic, expectAgreement, expectStored } = await underTraffic(context, { routing })
+        const { stage, traffic, expectAgreement, expectStored } = await begin(context)
         const replica = await stage.addReplica()
         await replica.fallBehind()
         await traffic.flows()
@@ -126,8 +126,8 @@ describe.concurrent.each(MODES)(
       },
     )
 
-    test('S3 and DynamoDB are unreachable', async (context) => {
-      const { a, servers, traffic, expectAgreement, expectStored } = await underTraffic(context, { routing })
+    test('S3 and DynamoDB are unreachable', IN_TURN, async (context) => {
+      const { a, servers, traffic, expectAgreement, expectStored } = await begin(context)
       for (const { lines } of servers) for (const line of [lines.s3, lines.dynamodb]) line.cut()
       // For one of them, calls hang instead of failing.
       for (const line of [a.lines.s3, a.lines.dynamodb]) line.stall()
@@ -139,8 +139,8 @@ describe.concurrent.each(MODES)(
       await expectStored()
     })
 
-    test('a rolling restart', async (context) => {
-      const { stage, servers, traffic, expectAgreement, expectStored } = await underTraffic(context, { routing })
+    test('a rolling restart', IN_TURN, async (context) => {
+      const { stage, servers, traffic, expectAgreement, expectStored } = await begin(context)
       for (const server of servers) {
         context.expect(await server.kill('SIGTERM')).toEqual({ code: 0, signal: null })
         await server.restart()
@@ -159,14 +159,34 @@ describe.concurrent.each(MODES)(
 describe.concurrent('P1, P2: on a Redis Cluster, no saved edit is lost, and all agree within 10 s, after', () => {
   const journalOf = (room: string) => `symphony:{${room}}:journal`
 
-  async function onRedisCluster(context: TestContext) {
-    const redisCluster = await startRedisCluster({ replicas: true })
-    context.onTestFinished(() => redisCluster.stop())
-    return { redisCluster, ...(await underTraffic(context, { redisCluster })) }
-  }
+  let redisCluster: RedisClusterService
+  const stageCluster = withSharedStage('minio', async (defer) => {
+    redisCluster = await startRedisCluster({ replicas: true })
+    defer(redisCluster.stop)
+    return { ...WITH_WITNESS, redisCluster }
+  })
+  const begin = async (context: TestContext) => underTraffic(context, await stageCluster(context))
 
-  test("every room's slot moves, with S3 out of reach, and then all servers are killed", async (context) => {
-    const { redisCluster, servers, traffic, expectAgreement, expectStored } = await onRedisCluster(context)
+  test(
+    "one server's lines are cut while a slot moves, and then the nodes lose their data",
+    IN_TURN,
+    async (context) => {
+      const { a, traffic, expectAgreement, expectStored } = await begin(context)
+      a.lines.redis.cut()
+      await (await redisCluster.beginMove(journalOf(traffic.rooms[0]))).finish()
+      await traffic.flows()
+      a.lines.redis.restore()
+      await traffic.flows()
+      traffic.endWithDeletions()
+      await traffic.saved()
+      await expectAgreement()
+      await redisCluster.command('FLUSHALL')
+      await expectStored()
+    },
+  )
+
+  test("every room's slot moves, with S3 out of reach, and then all servers are killed", IN_TURN, async (context) => {
+    const { servers, traffic, expectAgreement, expectStored } = await begin(context)
     // So that only the journal can save an edit, or keep it.
     for (const { lines } of servers) lines.s3.cut()
     const moves = []
@@ -182,32 +202,24 @@ describe.concurrent('P1, P2: on a Redis Cluster, no saved edit is lost, and all 
     await expectStored()
   })
 
-  test('two primaries fail over to replicas that missed the last writes, under traffic and after it', async (context) => {
-    const { redisCluster, traffic, expectAgreement, expectStored } = await onRedisCluster(context)
-    const owners = await Promise.all(traffic.rooms.map((room) => redisCluster.ownerOf(journalOf(room))))
-    const [first, second] = new Set(owners)
-    for (const primary of [first, second]) await redisCluster.holdBackReplica(primary)
-    await traffic.flows()
-    await redisCluster.failOver(first, 'freeze')
-    await traffic.flows()
-    traffic.endWithDeletions()
-    await traffic.saved()
-    await redisCluster.failOver(second, 'kill')
-    await expectAgreement()
-    await expectStored()
-  })
-
-  test("one server's lines are cut while a slot moves, and then the nodes lose their data", async (context) => {
-    const { redisCluster, a, traffic, expectAgreement, expectStored } = await onRedisCluster(context)
-    a.lines.redis.cut()
-    await (await redisCluster.beginMove(journalOf('shared'))).finish()
-    await traffic.flows()
-    a.lines.redis.restore()
-    await traffic.flows()
-    traffic.endWithDeletions()
-    await traffic.saved()
-    await expectAgreement()
-    await redisCluster.command('FLUSHALL')
-    await expectStored()
-  })
+  test(
+    'two primaries fail over to replicas that missed the last writes, under traffic and after it',
+    IN_TURN,
+    async (context) => {
+      // With no slot moved and with these names, the rooms have more than one primary.
+      const stage = await stageCluster(context, { isFirst: true, isLast: true })
+      const { traffic, expectAgreement, expectStored } = await underTraffic(context, stage, '')
+      const owners = await Promise.all(traffic.rooms.map((room) => redisCluster.ownerOf(journalOf(room))))
+      const [first, second] = new Set(owners)
+      for (const primary of [first, second]) await redisCluster.holdBackReplica(primary)
+      await traffic.flows()
+      await redisCluster.failOver(first, 'freeze')
+      await traffic.flows()
+      traffic.endWithDeletions()
+      await traffic.saved()
+      await redisCluster.failOver(second, 'kill')
+      await expectAgreement()
+      await expectStored()
+    },
+  )
 })

@@ -2,47 +2,13 @@ import { SymphonyClient } from '@symphony/client'
 import { test } from 'vitest'
 import { WebSocket } from 'ws'
 import { metric } from '../testing/http.ts'
-import { textOf, withStages, write } from './testing/stage.ts'
+import { textOf, withSharedStage, write } from './testing/stage.ts'
 
-const stageCluster = withStages()
-
-test('presence and events cross servers, and go to Redis only while another holds the room', async (context) => {
-  const { expect } = context
-  const { servers, join, tapRedis } = await stageCluster(context)
-  const [a, b, c] = servers
-  let sentToRedis = ''
-  tapRedis(a, (chunk, direction) => {
-    if (direction === 'request') sentToRedis += chunk.toString('latin1')
-    return true
-  })
-  const [ada, al] = [await join(a, 'plan'), await join(a, 'plan')]
-  const events = (user: typeof ada) => user.received('event').map(({ event }) => event)
-  const names = (user: typeof ada) => [...user.presence.values()].map(({ name }) => name).sort()
-
-  ada.sendPresence({ name: 'Ada' })
-  ada.broadcast('for one server')
-  await expect.poll(() => [names(al), events(al)]).toEqual([['Ada'], ['for one server']])
-  await write(ada, 'a later edit')
-  expect(sentToRedis).toContain('a later edit')
-  expect(sentToRedis).not.toMatch(/"Ada"|for one server/)
-
-  // Ada does nothing more, and the newcomers must still see her.
-  const [bo, cy] = [await join(b, 'plan'), await join(c, 'plan')]
-  await expect.poll(() => [names(bo), names(cy)], { timeout: 5000 }).toEqual([['Ada'], ['Ada']])
-  expect(sentToRedis).toContain('"Ada"')
-  bo.sendPresence({ name: 'Bo' })
-  bo.broadcast('for all')
-  await expect.poll(() => names(cy)).toEqual(['Ada', 'Bo'])
-  await expect.poll(() => [events(ada), events(cy)]).toEqual([['for all'], ['for all']])
-
-  bo.close()
-  await expect.poll(() => [names(al), names(cy)], { timeout: 5000 }).toEqual([['Ada'], ['Ada']])
-  expect([events(al), events(bo)]).toEqual([['for one server', 'for all'], []])
-})
+const stageCluster = withSharedStage('minio', { tapsRedis: true })
 
 test('/metrics counts what happened, on the internal port alone', async (context) => {
   const { expect } = context
-  const { servers, join, listed } = await stageCluster(context, { servers: 2 })
+  const { servers, join, listed } = await stageCluster(context, { isFirst: true })
   const [a, b] = servers
   const ada = await join(a, 'plan')
   for (const letter of 'abc') await write(ada, letter)
@@ -71,19 +37,53 @@ test('/metrics counts what happened, on the internal port alone', async (context
   expect(await metric(a, 'symphony_connections')).toBe(0)
 })
 
+test('presence and events cross servers, and go to Redis only while another holds the room', async (context) => {
+  const { expect } = context
+  const { servers, join, tapRedis } = await stageCluster(context)
+  const [a, b, c] = servers
+  let sentToRedis = ''
+  tapRedis(a, (message, direction) => {
+    if (direction === 'request') sentToRedis += message.toString('latin1')
+    return true
+  })
+  const [ada, al] = [await join(a, 'lobby'), await join(a, 'lobby')]
+  const events = (user: typeof ada) => user.received('event').map(({ event }) => event)
+  const names = (user: typeof ada) => [...user.presence.values()].map(({ name }) => name).sort()
+
+  ada.sendPresence({ name: 'Ada' })
+  ada.broadcast('for one server')
+  await expect.poll(() => [names(al), events(al)]).toEqual([['Ada'], ['for one server']])
+  await write(ada, 'a later edit')
+  expect(sentToRedis).toContain('a later edit')
+  expect(sentToRedis).not.toMatch(/"Ada"|for one server/)
+
+  // Ada does nothing more, and the newcomers must still see her.
+  const [bo, cy] = [await join(b, 'lobby'), await join(c, 'lobby')]
+  await expect.poll(() => [names(bo), names(cy)], { timeout: 5000 }).toEqual([['Ada'], ['Ada']])
+  expect(sentToRedis).toContain('"Ada"')
+  bo.sendPresence({ name: 'Bo' })
+  bo.broadcast('for all')
+  await expect.poll(() => names(cy)).toEqual(['Ada', 'Bo'])
+  await expect.poll(() => [events(ada), events(cy)]).toEqual([['for all'], ['for all']])
+
+  bo.close()
+  await expect.poll(() => [names(al), names(cy)], { timeout: 5000 }).toEqual([['Ada'], ['Ada']])
+  expect([events(al), events(bo)]).toEqual([['for one server', 'for all'], []])
+})
+
 test('P1: a drain reports not ready, spreads its closes, and leaves every room in S3', async (context) => {
   const { expect } = context
   const { servers, enter, redis, enterFromStores } = await stageCluster(context, { servers: 2 })
-  const [a, b] = servers
+  const [witness, draining] = servers
   const rooms = ['one', 'two', 'three', 'four']
   const crowds = []
-  for (const room of rooms) crowds.push(await Promise.all(Array.from({ length: 150 }, () => enter(a, room))))
+  for (const room of rooms) crowds.push(await Promise.all(Array.from({ length: 150 }, () => enter(draining, room))))
   await Promise.all(crowds.map(([first], index) => write(first, `room ${index}`)))
   const closes = crowds.flat().map(({ closed }) => closed.then(({ code }) => ({ code, at: performance.now() })))
 
-  const exit = a.kill('SIGTERM')
+  const exit = draining.kill('SIGTERM')
   await Promise.race(closes)
-  expect((await fetch(`${a.httpUrl}/readyz`)).status).toBe(503)
+  expect((await fetch(`${draining.httpUrl}/readyz`)).status).toBe(503)
   const closed = await Promise.all(closes)
   expect(new Set(closed.map(({ code }) => code))).toEqual(new Set([1012]))
   // At 200 a second, the middle half takes 1.5 s. A busy machine only lengthens that.
@@ -93,7 +93,7 @@ test('P1: a drain reports not ready, spreads its closes, and leaves every room i
 
   await redis.command('FLUSHALL')
   for (const [index, room] of rooms.entries())
-    expect((await enterFromStores(b, room)).text.toString()).toBe(`room ${index}`)
+    expect((await enterFromStores(witness, room)).text.toString()).toBe(`room ${index}`)
 })
 
 test('clients that lose their server at one moment come back at different ones', async (context) => {
@@ -110,8 +110,8 @@ test('clients that lose their server at one moment come back at different ones',
       }
     }
     const client = new SymphonyClient(servers[0].url, { WebSocket: Watched })
-    defer(() => client.leave('plan'))
-    return client.enter('plan')
+    defer(() => client.leave('crowd'))
+    return client.enter('crowd')
   })
   await Promise.all(rooms.map((room) => room.synced()))
 

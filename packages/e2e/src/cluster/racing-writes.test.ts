@@ -1,9 +1,9 @@
 // On MinIO, whose conditional writes hold when they race.
 import { test } from 'vitest'
 import { typed } from '../testing/updates.ts'
-import { type StagedServer, textOf, withStages, write } from './testing/stage.ts'
+import { type StagedServer, textOf, withSharedStage, write } from './testing/stage.ts'
 
-const stageCluster = withStages('minio')
+const stageCluster = withSharedStage('minio', { servers: 3 })
 
 test('P2: twenty creators racing over three servers leave one initial content', async (context) => {
   const { expect } = context

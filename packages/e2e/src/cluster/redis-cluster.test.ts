@@ -6,7 +6,7 @@ import { readStream, roomsIn } from '../events/testing/receivers.ts'
 import { backendOf, WITH_TOKENS } from './testing/backend.ts'
 import { textOf, withStages, write } from './testing/stage.ts'
 
-const stageCluster = withStages()
+const stageCluster = withStages('minio')
 
 async function redisClusterFor({ onTestFinished }: TestContext): Promise<RedisClusterService> {
   const redisCluster = await startRedisCluster()
@@ -17,7 +17,11 @@ async function redisClusterFor({ onTestFinished }: TestContext): Promise<RedisCl
 test('presence, events and revocations cross servers, and an export has the rooms of every primary', async (context) => {
   const { expect } = context
   const redisCluster = await redisClusterFor(context)
-  const { servers, cluster, join, tapRedis } = await stageCluster(context, { ...WITH_TOKENS, redisCluster })
+  const { servers, cluster, join, tapRedis } = await stageCluster(context, {
+    ...WITH_TOKENS,
+    redisCluster,
+    tapsRedis: true,
+  })
   const [a, b] = servers
   const { token, ask } = backendOf(cluster)
   const [ada, bo] = [await join(a, 'plan', { token: token('ada') }), await join(b, 'plan', { token: token('bo') })]

@@ -4,7 +4,7 @@ import { WebSocket } from 'ws'
 import { addPage, openPage, pagesOf, textOf } from '../testing/pages.ts'
 import { withStages } from './testing/stage.ts'
 
-const stageCluster = withStages()
+const stageCluster = withStages('minio')
 
 test("P1: subdocuments' edits arrive when their room's server is killed while they are sent", async (context) => {
   const { servers, defer } = await stageCluster(context, { routing: true })

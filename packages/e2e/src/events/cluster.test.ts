@@ -75,9 +75,9 @@ test.concurrent('P6: a server that is killed just after a tombstone leaves no ve
   const versions = async () => (await keys()).filter((key) => key.endsWith('.version'))
   context.expect([await deleting, await versions()]).toEqual(['no answer', [context.expect.any(String)]])
 
-  await context.expect.poll(versions, TAKEOVER).toEqual([])
+  await context.expect.poll(() => roomsIn(receiver.events, 'room.deleted'), TAKEOVER).toEqual(['plan'])
+  await context.expect.poll(versions, { interval: 250 }).toEqual([])
   await context.expect.poll(() => redis.command('XRANGE', 'symphony:{plan}:journal', '-', '+')).not.toContain('OLD')
-  await context.expect.poll(() => roomsIn(receiver.events, 'room.deleted')).toEqual(['plan'])
   const listed = () => stage.cluster.postgres.query('SELECT deleted FROM symphony_rooms', stage.cluster.name)
   await context.expect.poll(listed, { interval: 200 }).toBe('t')
 })

@@ -1,134 +1,110 @@
-// Clusters whose every line can be broken. Tests run side by side, so each gets its own through its context.
+// What a test does with a cluster whose every line can be broken: its own, or one that tests take turns with.
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Hello } from '@symphony/protocol'
-import {
-  type ClusterOptions,
-  type ClusterServer,
-  callDynamoDb,
-  INSTALL_TIMEOUT_MS,
-  type PostgresService,
-  type Routes,
-  redisClusterProxy,
-  requireProgram,
-  type Service,
-  startCluster,
-  startRedis,
-  type TcpProxy,
-  tcpProxy,
-  tcpTap,
-  until,
-} from '@symphony/testkit'
-import { beforeAll, type TestContext } from 'vitest'
+import { callDynamoDb, INSTALL_TIMEOUT_MS, requireProgram, startRedis, tcpProxy, until } from '@symphony/testkit'
+import { afterAll, beforeAll, expect, type TestContext } from 'vitest'
 import { RawClient, roomUrl } from '../../testing/raw-client.ts'
 import { sharedMinio, sharedMoto, sharedPostgres } from '../../testing/services.ts'
+import { cleanUps, type Defer } from './clean-ups.ts'
+import { type LogLine, type Rig, type RigOptions, type StagedServer, startRig } from './rig.ts'
+
+export type { StagedServer }
 
 /** P2's bound. */
 export const CONVERGE = { timeout: 10_000 }
 
-export interface LogLine {
-  msg: string
-  level: string
-  [field: string]: unknown
-}
+export type Stage = ReturnType<typeof stageOn>
 
-export interface StagedServer extends ClusterServer {
-  lines: Record<keyof Routes, TcpProxy>
-  /** Its log lines with this message, over all restarts. */
-  logged(message: string): LogLine[]
-}
-
-export type Stage = Awaited<ReturnType<typeof openStage>>
-
-type Passes = Parameters<typeof tcpTap>[1]
+/** MinIO is far cheaper. Only on moto can a test read and write the bucket itself. */
+type Store = 'moto' | 'minio'
 
 /** `expected` matches the failures of rooms that the test brings about. */
 type Failures = { expected?: RegExp }
 
-/** Without `routing`, each server holds its own clients' rooms, as it does whenever routing fails. */
-type Routing = { routing?: boolean }
+type Shape = Pick<RigOptions, 'servers' | 'env' | 'envOf' | 'postgres' | 'redisCluster' | 'routing' | 'tapsRedis'>
 
-export type StageOptions = Pick<ClusterOptions, 'servers' | 'env' | 'envOf' | 'postgres' | 'redisCluster'> &
-  Failures &
-  Routing
+export type StageOptions = Shape & Failures
 
-/** Gives the function that stages a cluster on the shared S3, DynamoDB and Postgres. */
-export function withStages(store: 'moto' | 'minio' = 'moto') {
-  let dynamodb: Service
-  let s3: Service
-  let postgres: PostgresService
-  beforeAll(async () => {
-    // Each test starts its own, and has no time for an install.
-    await requireProgram('redis-server')
-    ;[dynamodb, postgres] = await Promise.all([sharedMoto(), sharedPostgres()])
-    s3 = store === 'minio' ? await sharedMinio() : dynamodb
-  }, INSTALL_TIMEOUT_MS)
-  return (context: TestContext, options?: StageOptions) =>
-    openStage(context, { aws: { s3, dynamodb }, postgres, ...options })
+interface Turn extends Failures {
+  /** The test uses only this many, so the others need not run. */
+  servers?: number
+  /** It needs a cluster that no test has used. Such a test comes first, or it costs a cluster of its own. */
+  isFirst?: boolean
+  /** It leaves a cluster that no test should use. Such a test comes last. */
+  isLast?: boolean
 }
 
-async function openStage(
-  context: TestContext,
-  { expected, routing = false, ...options }: ClusterOptions & Failures & Routing,
-) {
-  const cleanUps: (() => unknown)[] = []
-  const defer = (cleanUp: () => unknown) => void cleanUps.unshift(cleanUp)
-  const lines: StagedServer['lines'][] = []
-  const taps: Passes[] = []
-  const logs: (LogLine & { from: number })[] = []
-  context.onTestFinished(async () => {
-    const failures: unknown[] = []
-    for (const cleanUp of cleanUps) await (async () => cleanUp())().catch((error) => failures.push(error))
-    if (failures.length > 0) throw failures[0]
-    // The servers log this for a fault of their own, never for a service's.
-    context
-      .expect(logs.filter((line) => line.msg === 'room failed' && !expected?.test(JSON.stringify(line))))
-      .toEqual([])
-  })
+/** Gives the function that stages a cluster for one test, on the shared S3, DynamoDB and Postgres. */
+export function withStages(store: Store = 'moto') {
+  const start = withRigs(store)
+  return async (context: TestContext, { expected, ...shape }: StageOptions = {}) => {
+    const { defer, cleanUp } = cleanUps()
+    let rig: Rig | undefined
+    context.onTestFinished(async () => {
+      await cleanUp()
+      context.expect(roomFailures(rig?.logs ?? [], expected)).toEqual([])
+    })
+    rig = await start(shape, defer)
+    return stageOn(rig, context, defer)
+  }
+}
+
+/**
+ * The same for tests that run one after the other, with room names of their own. They share a cluster, which is mended
+ * before each, and given up when one fails.
+ */
+export function withSharedStage(store: Store, shape: Shape | ((defer: Defer) => Promise<Shape>)) {
+  const start = withRigs(store)
+  let parts = cleanUps()
+  let rig: Rig | undefined
+  let isTaken = false
+
+  async function giveUp(expected?: RegExp) {
+    const [{ cleanUp }, logs] = [parts, rig?.logs ?? []]
+    parts = cleanUps()
+    rig = undefined
+    await cleanUp()
+    expect(roomFailures(logs, expected)).toEqual([])
+  }
+  afterAll(() => giveUp())
+
+  return async (context: TestContext, { servers, isFirst, isLast, expected }: Turn = {}) => {
+    if (isTaken) throw new Error('Tests that share a stage cannot run side by side')
+    isTaken = true
+    const { defer, cleanUp } = cleanUps()
+    context.onTestFinished(async () => {
+      isTaken = false
+      await cleanUp()
+      const hasFailed = context.task.result?.state === 'fail' || roomFailures(rig?.logs ?? []).length > 0
+      if (hasFailed || isLast || expected) await giveUp(expected)
+    })
+    if (isFirst) await giveUp()
+    if (rig) await rig.mend(servers)
+    else rig = await start(typeof shape === 'function' ? await shape(parts.defer) : shape, parts.defer)
+    return stageOn(rig, context, defer)
+  }
+}
+
+function withRigs(store: Store) {
+  let services: Pick<RigOptions, 'aws' | 'postgres'>
+  beforeAll(async () => {
+    // Each cluster starts its own, and has no time for an install.
+    await requireProgram('redis-server')
+    const [dynamodb, postgres] = await Promise.all([sharedMoto(), sharedPostgres()])
+    services = { aws: { s3: store === 'minio' ? await sharedMinio() : dynamodb, dynamodb }, postgres }
+  }, INSTALL_TIMEOUT_MS)
+  return (shape: Shape, defer: Defer) => startRig({ ...services, ...shape }, defer)
+}
+
+/** The servers log this for a fault of their own, never for a service's. */
+const roomFailures = (logs: LogLine[], expected?: RegExp) =>
+  logs.filter((line) => line.msg === 'room failed' && !expected?.test(JSON.stringify(line)))
+
+function stageOn({ servers, cluster, redis, logs, tapRedis }: Rig, context: TestContext, defer: Defer) {
   context.onTestFailed(() => {
     const telling = logs.filter(({ level }) => level !== 'debug').slice(-40)
     console.error(telling.map((line) => JSON.stringify(line)).join('\n'))
   })
-
-  async function lineTo({ port }: { port: number }) {
-    const line = await tcpProxy(port)
-    defer(() => line.close())
-    return line
-  }
-
-  async function lineToRedis({ port }: { port: number }, passes: Passes) {
-    if (options.redisCluster) {
-      const line = await redisClusterProxy(options.redisCluster, passes)
-      defer(() => line.close())
-      return line
-    }
-    const tap = await tcpTap(port, passes)
-    defer(() => tap.close())
-    return lineTo(tap)
-  }
-
-  const cluster = await startCluster({
-    servers: 3,
-    ...options,
-    env: { SYMPHONY_LOG_LEVEL: 'debug', SYMPHONY_ROUTING: String(routing), ...options.env },
-    async route({ redis, s3, dynamodb, postgres }, index) {
-      lines[index] = {
-        redis: await lineToRedis(redis, (chunk, direction) => taps[index]?.(chunk, direction) ?? true),
-        s3: await lineTo(s3),
-        dynamodb: await lineTo(dynamodb),
-        postgres: await lineTo(postgres),
-      }
-      return lines[index]
-    },
-    onLine: (line, from) =>
-      logs.push({ from, ...(line.startsWith('{') ? JSON.parse(line) : { level: 'raw', msg: line }) }),
-  })
-  defer(() => Promise.all(cluster.servers.map((server) => server.kill())).then(cluster.stop))
-  const servers = cluster.servers.map((server, index) =>
-    Object.assign(server, {
-      lines: lines[index],
-      logged: (message: string) => logs.filter((line) => line.from === index && line.msg === message),
-    }),
-  ) as [StagedServer, StagedServer, StagedServer, ...StagedServer[]]
 
   /** A raw client that has said hello, and may yet be refused. It never reconnects, so it can resend nothing. */
   async function knock({ url }: { url: string }, room: string, hello?: Partial<Hello>) {
@@ -149,7 +125,8 @@ async function openStage(
   return {
     servers,
     cluster,
-    redis: cluster.redis,
+    redis,
+    tapRedis,
     defer,
     knock,
     join,
@@ -170,27 +147,23 @@ async function openStage(
       return until(`${room} to be listed`, async () => (await rows()).includes(room))
     },
 
-    /** Shows one server's Redis traffic to `passes`, and loses what it refuses. */
-    tapRedis(server: StagedServer, passes: Passes) {
-      taps[servers.indexOf(server)] = passes
-    },
-
     /** A real replica of Redis, which can fall behind and then take the primary's place. */
     async addReplica() {
-      const feed = await lineTo(cluster.redis)
+      const feed = await tcpProxy(redis.port)
+      defer(() => feed.close())
       const replica = await startRedis({ replicaOf: feed })
       defer(() => replica.stop())
-      const offset = async (redis: typeof replica) =>
-        Number(/master_repl_offset:(\d+)/.exec(await redis.command('INFO', 'replication'))?.[1])
+      const offset = async ({ command }: Pick<typeof replica, 'command'>) =>
+        Number(/master_repl_offset:(\d+)/.exec(await command('INFO', 'replication'))?.[1])
       return {
         async fallBehind() {
-          const written = await offset(cluster.redis)
+          const written = await offset(redis)
           await until('the replica to catch up', async () => (await offset(replica)) >= written)
           feed.cut()
         },
         async promote() {
-          context.expect(await offset(replica), 'it missed writes').toBeLessThan(await offset(cluster.redis))
-          await cluster.redis.stop()
+          context.expect(await offset(replica), 'it missed writes').toBeLessThan(await offset(redis))
+          await redis.stop()
           await replica.command('REPLICAOF', 'NO', 'ONE')
           for (const server of servers) server.lines.redis.retarget(replica.port)
         },
@@ -198,9 +171,6 @@ async function openStage(
     },
   }
 }
-
-/** Whether a chunk from Redis is a published message. */
-export const isPublished = (chunk: Buffer) => /^[*>]3\r\n\$\d+\r\ns?message\r\n/.test(chunk.toString('latin1', 0, 32))
 
 /** Types at the end of the text, and waits until that is saved. */
 export function write(client: RawClient, text: string) {

@@ -79,9 +79,9 @@ export class Traffic {
   readonly #writers: Writer[]
   #writing = true
 
-  constructor(stage: Stage, servers: { url: string }[]) {
+  constructor(stage: Stage, servers: { url: string }[], roomPrefix = '') {
     this.#writers = servers.flatMap((server, index) =>
-      ['shared', `own-${index}`].map((r) => new Writer(stage, server, r)),
+      ['shared', `own-${index}`].map((r) => new Writer(stage, server, roomPrefix + r)),
     )
     this.rooms = [...new Set(this.#writers.map((writer) => writer.room))]
     const timer = setInterval(() => {
