@@ -3,6 +3,7 @@ import { join as joinPath } from 'node:path'
 import { freePort, symphony, tempDir } from '@symphony/testkit'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { appendText, join, lineTo, readText, testServer } from './testing/harness.ts'
+import { restartHere, serverHere } from './testing/server-here.ts'
 import { upgradeStatus } from './testing/stock-client.ts'
 
 const statusOf = async (url: string) => (await fetch(url)).status
@@ -36,7 +37,7 @@ describe('the start stops with one line', () => {
     expect(await refusal(['serve', '--port', String(server.port)])).toContain(String(server.port))
     expect(await refusal(['serve', '--data-dir', server.dataDir])).toContain(server.dataDir)
     await appendText(server, 'room', 'unharmed')
-    await server.restart()
+    await restartHere(server)
     expect(await readText(server, 'room')).toBe('unharmed')
   })
 
@@ -98,7 +99,7 @@ test('dev prints the address that it really has', async () => {
 })
 
 test("an idle connection is kept for longer than a balancer's 60 s", async () => {
-  const { headers } = await fetch(`${(await testServer()).httpUrl}/healthz`)
+  const { headers } = await fetch(`${(await serverHere()).httpUrl}/healthz`)
   expect(Number(/timeout=(\d+)/.exec(headers.get('keep-alive'))[1])).toBeGreaterThan(60)
 })
 

@@ -4,8 +4,10 @@ import { tempDir } from '@symphony/testkit'
 import Database from 'libsql'
 import { expect, test } from 'vitest'
 import * as Y from 'yjs'
-import { all, run, write } from './backend/testing/backend.ts'
+import { all, write } from './backend/testing/backend.ts'
 import { appendText, join, joinStock, knock, readText, stockCloseCode, testServer } from './testing/harness.ts'
+import { runHere } from './testing/run-here.ts'
+import { restartHere, serverHere } from './testing/server-here.ts'
 import { query, replaceSnapshot, storedJournal, storedSnapshot } from './testing/store.ts'
 
 const DAMAGES = {
@@ -20,28 +22,28 @@ const DAMAGES = {
 }
 const CASES = Object.keys(DAMAGES) as (keyof typeof DAMAGES)[]
 
-/** A room in its second life, with a version, a later edit and an export. */
-async function damagedRoom(damage: keyof typeof DAMAGES) {
-  const server = await testServer()
-  const backend = new Symphony({ url: server.url, retries: 0 })
+/** A room in its second life, with a version, a later edit and an export. `start` gives the server that finds it damaged. */
+async function damagedRoom(damage: keyof typeof DAMAGES, start: typeof serverHere | typeof testServer) {
+  const first = await serverHere()
+  const backend = new Symphony({ url: first.url, retries: 0 })
   await backend.createRoom('room')
   await backend.deleteRoom('room')
   await backend.createRoom('room')
   await write(backend, 'room', 'KEPT')
   const version = await backend.createVersion('room', { name: 'Draft' })
-  await appendText(server, 'room', ' and later')
+  await appendText(first, 'room', ' and later')
   const backup = tempDir()
-  expect((await run(['export', backup, '--url', server.url])).code).toBe(0)
-  await server.stop()
-  DAMAGES[damage](server.dataDir)
-  const stored = storedSnapshot(server.dataDir, 'room')
-  await server.restart()
+  expect((await runHere(['export', backup, '--url', first.url])).code).toBe(0)
+  await first.stop()
+  DAMAGES[damage](first.dataDir)
+  const stored = storedSnapshot(first.dataDir, 'room')
+  const server = await start({ dataDir: first.dataDir, port: first.port })
   await expect(backend.getJson('room')).rejects.toThrow('damaged')
   return { server, backend, version, backup, stored }
 }
 
 test.each(CASES)('a room with %s is restored from a version, and what was left of it is kept', async (damage) => {
-  const { server, backend, version, stored } = await damagedRoom(damage)
+  const { server, backend, version, stored } = await damagedRoom(damage, testServer)
   expect(await all(backend.versions('room'))).toEqual([version])
   await expect(backend.restoreVersion('room', 'missing')).rejects.toMatchObject({ code: 'version_not_found' })
   const { kept } = await backend.restoreVersion('room', version.id)
@@ -50,20 +52,20 @@ test.each(CASES)('a room with %s is restored from a version, and what was left o
     reason: expect.stringMatching(/compacted|reset/),
   })
   await appendText(server, 'room', ' anew')
-  await server.restart()
+  await restartHere(server)
   expect([await readText(server, 'room'), await all(backend.versions('room'))]).toEqual(['KEPT anew', [kept, version]])
 
   const doc = new Y.Doc()
   Y.applyUpdate(doc, await backend.getVersionUpdate('room', kept.id))
   if (damage === 'a damaged journal') expect(doc.getText('text').toString()).toBe('KEPT and later')
   else expect(Buffer.from(doc.getArray<Uint8Array>('damaged').get(0))).toEqual(stored)
-  expect((await run(['export', tempDir(), '--url', server.url])).code).toBe(0)
+  expect((await runHere(['export', tempDir(), '--url', server.url])).code).toBe(0)
 })
 
 test.each(['before', 'after'])(
   'a room restored from a version from %s its compaction refuses every old copy',
   async (when) => {
-    const server = await testServer()
+    const server = await serverHere()
     const backend = new Symphony({ url: server.url, retries: 0 })
     await write(backend, 'room', 'Hello.')
     const [copies, versions] = [[await backend.getUpdate('room')], {}]
@@ -72,7 +74,7 @@ test.each(['before', 'after'])(
     versions.after = await backend.createVersion('room', { name: 'After' })
     copies.push(await backend.getUpdate('room'))
     const backup = tempDir()
-    await run(['export', backup, '--url', server.url])
+    await runHere(['export', backup, '--url', server.url])
     await server.stop()
     DAMAGES['a damaged journal'](server.dataDir)
     await server.restart()
@@ -81,13 +83,13 @@ test.each(['before', 'after'])(
     for (const copy of copies) expect(await stockCloseCode(server, 'room', copy)).toBe(4410)
     expect((await joinStock(server, 'room')).doc.getText('text').toString()).toBe('Hello.')
     await appendText(server, 'room', ' Again.')
-    expect((await run(['import', backup, '--url', server.url])).output).toContain('or restored from damage')
+    expect((await runHere(['import', backup, '--url', server.url])).output).toContain('or restored from damage')
     expect(await readText(server, 'room')).toBe('Hello. Again.')
   },
 )
 
 test.each(CASES)('P6: a room with %s is deleted whole, and comes back only by an import', async (damage) => {
-  const { server, backend, version, backup } = await damagedRoom(damage)
+  const { server, backend, version, backup } = await damagedRoom(damage, serverHere)
   await backend.deleteRoom('room')
   await expect(backend.getJson('room')).rejects.toMatchObject({ code: 'room_deleted' })
   expect([storedJournal(server.dataDir, 'room'), query(server.dataDir, 'SELECT id FROM versions')]).toEqual([[], []])
@@ -95,13 +97,13 @@ test.each(CASES)('P6: a room with %s is deleted whole, and comes back only by an
 
   await backend.createRoom('room')
   for (const generation of [0, 1]) expect((await (await knock(server, 'room', { generation })).closed).code).toBe(4410)
-  expect((await run(['import', backup, '--room', 'room', '--url', server.url])).code).toBe(0)
+  expect((await runHere(['import', backup, '--room', 'room', '--url', server.url])).code).toBe(0)
   expect((await join(server, 'room')).text.toString()).toBe('KEPT and later')
   expect(await all(backend.versions('room'))).toEqual([version])
 })
 
 test("P6: a stock client's copy does not come back to a room that was deleted after a bit of it flipped", async () => {
-  const server = await testServer()
+  const server = await serverHere()
   const backend = new Symphony({ url: server.url })
   await write(backend, 'room', 'ERASED')
   const copy = await backend.getUpdate('room')

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { describe, expect, test } from 'vitest'
 import { appendText, join, joinStock, knock, readText, testServer } from './testing/harness.ts'
+import { restartHere, serverHere } from './testing/server-here.ts'
 import { upgradeStatus } from './testing/stock-client.ts'
 import { replaceSnapshot, storedJournal, storedSnapshot } from './testing/store.ts'
 import { typed } from './testing/updates.ts'
@@ -43,7 +44,7 @@ test("P1: a stock client's edit is stored though nobody asks for a report", asyn
   await expect.poll(() => Buffer.concat(storedJournal(server.dataDir, 'notes')).includes('unprompted')).toBe(true)
   await server.kill()
   doc.destroy()
-  await server.restart()
+  await restartHere(server)
   expect(await readText(server, 'notes')).toBe('unprompted')
 })
 
@@ -53,7 +54,7 @@ test('P2: what stock clients type while the server is down merges afterwards', a
   await server.kill()
   texts[0].insert(0, 'a')
   texts[1].insert(0, 'b')
-  await server.restart()
+  await restartHere(server)
 
   await expect.poll(() => texts.map((text) => text.length)).toEqual([2, 2])
   const merged = await readText(server, 'notes')
@@ -62,17 +63,17 @@ test('P2: what stock clients type while the server is down merges afterwards', a
 
 describe.each(['SIGKILL', 'SIGTERM'] as const)('across a %s', (signal) => {
   test('P1: a deletion is kept when it is the only change', async () => {
-    const server = await testServer()
-    await appendText(server, 'notes', 'hello world')
-    await server.stop()
-    await server.restart()
+    const first = await serverHere()
+    await appendText(first, 'notes', 'hello world')
+    await first.stop()
+    const server = await testServer({ dataDir: first.dataDir })
 
     const [writer, reader] = [await join(server, 'notes'), await join(server, 'notes')]
     writer.text.delete(0, 6)
     await writer.saved()
     await expect.poll(() => reader.text.toString()).toBe('world')
     await server.kill(signal)
-    await server.restart()
+    await restartHere(server)
     expect(await readText(server, 'notes')).toBe('world')
   })
 
@@ -83,7 +84,7 @@ describe.each(['SIGKILL', 'SIGTERM'] as const)('across a %s', (signal) => {
     early.send({ type: 'update', update: second })
     await early.saved()
     await server.kill(signal)
-    await server.restart()
+    await restartHere(server)
 
     const [late, reader] = [await join(server, 'notes'), await joinStock(server, 'notes')]
     expect(late.text.toString()).toBe('')
@@ -101,7 +102,7 @@ describe.each(['SIGKILL', 'SIGTERM'] as const)('across a %s', (signal) => {
     expect(title).toMatch(/^title \d+;$/)
     expect(creators.map((creator) => creator.text.toString())).toEqual(Array(20).fill(title))
     await server.kill(signal)
-    await server.restart()
+    await restartHere(server)
     expect((await create('too late')).text.toString()).toBe(title)
   })
 })
@@ -116,7 +117,7 @@ test.each(['SIGTERM', 'SIGINT'] as const)('P1: %s stores all that was relayed, t
   expect(await server.kill(signal)).toEqual({ code: 0, signal: null })
   for (const client of clients) expect((await client.closed).code).toBe(1012)
   for (const room of rooms) expect(storedSnapshot(server.dataDir, room)).toBeDefined()
-  await server.restart()
+  await restartHere(server)
   for (const [i, room] of rooms.entries()) expect(await readText(server, room)).toBe(clients[i].text.toString())
 })
 
@@ -128,7 +129,7 @@ test('P3: a damaged snapshot is an error for its room alone, and is never overwr
     emptied: () => Buffer.alloc(0),
   }
   const rooms = Object.keys(damages)
-  const server = await testServer()
+  const server = await serverHere()
   for (const room of [...rooms, 'sound']) await appendText(server, room, 'precious')
   await server.stop()
   const intact = rooms.map((room) => storedSnapshot(server.dataDir, room) as Buffer)

@@ -3,6 +3,7 @@ import { Symphony } from '@symphony/node'
 import { INSTALL_TIMEOUT_MS, requireProgram, type Served } from '@symphony/testkit'
 import { beforeAll, expect, test } from 'vitest'
 import { appendText, join, knock, readText, testServer } from './testing/harness.ts'
+import { restartHere } from './testing/server-here.ts'
 import { smallDisk } from './testing/small-disk.ts'
 import { SECRET, sign } from './testing/tokens.ts'
 import { typed, updateWith } from './testing/updates.ts'
@@ -39,7 +40,7 @@ test('P1: on a full disk nothing is called saved, and all is once there is space
 
   limitFiles(server, 'unlimited')
   await Promise.all(clients.map((client) => client.saved()))
-  await server.restart()
+  await restartHere(server)
   const reader = await join(server, 'notes')
   expect(reader.text.toString()).toBe('kept new')
   reader.send({ type: 'update', update: first })
@@ -56,7 +57,7 @@ test('P1: a later write does not vouch for an earlier one that failed', async ()
   writer.text.insert(8, 'then written')
 
   await writer.saved()
-  await server.restart()
+  await restartHere(server)
   expect(await readText(server, 'notes')).toBe('failed, then written')
 })
 
@@ -72,7 +73,7 @@ test('P1: a shutdown that cannot store its rooms says so, and harms nothing that
   expect(server.output()).toContain('could not stop cleanly')
   await writer.closed
   expect(writer.savedCount).toBe(0)
-  await server.restart()
+  await restartHere(server)
   expect(await readText(server, 'notes')).toBe('saved')
 })
 
@@ -108,7 +109,7 @@ test('P5, P6: deleting and revoking work on a disk that another program keeps fu
     disk.fill()
     await backend.deleteRoom(room)
     disk.fill()
-    await expect.poll(() => disk.contains(`<secret of ${room}>`)).toBe(false)
+    await expect.poll(() => disk.contains(`<secret of ${room}>`), { interval: 500 }).toBe(false)
     await expect.poll(async () => (await backend.listRooms()).rooms.map(({ id }) => id)).not.toContain(room)
     if (room === 'b') await server.restart()
     expect((await (await knock(server, 'kept', { token })).closed).code).toBe(4403)

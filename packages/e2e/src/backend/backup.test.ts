@@ -8,9 +8,11 @@ import { expect, onTestFinished, test } from 'vitest'
 import * as Y from 'yjs'
 import { contentOf, docOf, randomHistory } from '../../../server/src/testing/random-edits.ts'
 import { listen } from '../testing/http.ts'
+import { runHere } from '../testing/run-here.ts'
+import { guardedServerHere } from '../testing/server-here.ts'
 import { testCluster } from '../testing/services.ts'
 import { typed } from '../testing/updates.ts'
-import { all, guardedServer, run, write } from './testing/backend.ts'
+import { all, run, write } from './testing/backend.ts'
 
 const ODD_NAMES = [
   ...[
@@ -52,8 +54,8 @@ test('random documents with odd names go from the embedded store to a cluster, a
   timeout: INSTALL_TIMEOUT_MS,
 }, async () => {
   const [source, last, cluster] = await Promise.all([
-    guardedServer(),
-    guardedServer(),
+    guardedServerHere(),
+    guardedServerHere(),
     testCluster({ env: { SYMPHONY_AUTH: 'on' } }),
   ])
   onTestFinished(() => cluster.stop())
@@ -81,15 +83,15 @@ test('random documents with odd names go from the embedded store to a cluster, a
 
   const portable = tempDir()
   expect(
-    await run(['export', portable, '--url', other.httpUrl, '--escape-capitals'], { SYMPHONY_SECRET: secret }),
+    await runHere(['export', portable, '--url', other.httpUrl, '--escape-capitals'], { SYMPHONY_SECRET: secret }),
   ).toEqual(whole)
   expect(readdirSync(portable)).toEqual(expect.arrayContaining(['%50lan.yjs', 'plan.yjs']))
-  expect(await run(['import', portable], last.env)).toEqual(whole)
+  expect(await runHere(['import', portable], last.env)).toEqual(whole)
   expect(await contents(last.backend)).toEqual(expected)
 })
 
 test('P6: import names and skips each bad file, and merges the rest once', async () => {
-  const { backend, env } = await guardedServer({ SYMPHONY_MAX_DOCUMENT_BYTES: '10KiB' })
+  const { backend, env } = await guardedServerHere({ SYMPHONY_MAX_DOCUMENT_BYTES: '10KiB' })
   await backend.edit('good', (doc) => doc.getMap('map').set('was', 'here'))
   await write(backend, 'deleted', 'x')
   await backend.deleteRoom('deleted')
@@ -114,7 +116,7 @@ test('P6: import names and skips each bad file, and merges the rest once', async
   symlinkSync(join(folder, 'missing'), join(folder, 'link.yjs'))
 
   for (let round = 0; round < 2; round++) {
-    const { code, output } = await run(['import', folder], env)
+    const { code, output } = await runHere(['import', folder], env)
     for (const [name, [, reason]] of Object.entries(bad)) expect(output).toContain(`skipped ${name}: ${reason}`)
     for (const line of ['skipped nested: ', 'skipped link.yjs: ENOENT', 'ignored notes.txt', 'ignored ._gone.yjs'])
       expect(output).toContain(line)
@@ -127,12 +129,12 @@ test('P6: import names and skips each bad file, and merges the rest once', async
 })
 
 test('export names a room that it cannot write, replaces old files, and leaves no scraps', async () => {
-  const { backend, env } = await guardedServer()
+  const { backend, env } = await guardedServerHere()
   for (const room of ['a', 'b', 'c']) await write(backend, room, room)
   const folder = tempDir()
   writeFileSync(join(folder, 'a.yjs'), 'old')
   mkdirSync(join(folder, 'b.yjs'))
-  const { code, output } = await run(['export', folder], env)
+  const { code, output } = await runHere(['export', folder], env)
   expect(output).toMatch(/^skipped b: EISDIR/m)
   expect(output).toMatch(/^Exported 2 rooms .*; skipped 1$/m)
   expect(code).toBe(1)
@@ -160,7 +162,7 @@ test('P7: export keeps to its concurrency, and gives up on a server that has gon
 })
 
 test('a wrong secret or folder is one line', async () => {
-  const { env } = await guardedServer()
+  const { env } = await guardedServerHere()
   const folder = tempDir()
   writeFileSync(join(folder, 'a.yjs'), updateOf('a'))
   for (const [args, settings, reason] of [

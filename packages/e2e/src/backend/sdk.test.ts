@@ -3,8 +3,9 @@ import { Symphony, SymphonyError, verifyWebhook } from '@symphony/node'
 import { expect, test } from 'vitest'
 import * as Y from 'yjs'
 import { docOf } from '../../../server/src/testing/random-edits.ts'
-import { join, knock, testServer } from '../testing/harness.ts'
+import { join, knock } from '../testing/harness.ts'
 import { listen } from '../testing/http.ts'
+import { guardedServerHere, restartGuardedHere, serverHere } from '../testing/server-here.ts'
 import { SECRET } from '../testing/tokens.ts'
 import { all, guardedServer, write } from './testing/backend.ts'
 
@@ -29,12 +30,12 @@ test('P1: edit creates a room, reaches its users, and is saved when it resolves'
     throw new Error('no')
   })
   await expect(regret).rejects.toThrow('no')
-  await server.restart()
+  await restartGuardedHere(server)
   expect(await backend.getJson(room)).toEqual({ text })
 })
 
 test('edit sends only its change: neither the content nor earlier deletions', async () => {
-  const { backend, server } = await guardedServer({ SYMPHONY_MAX_MESSAGE_BYTES: '200' })
+  const { backend, server } = await guardedServerHere({ SYMPHONY_MAX_MESSAGE_BYTES: '200' })
   for (let round = 0; round < 30; round++) {
     await write(backend, 'room', 'abcdefgh')
     await backend.edit('room', (doc) => {
@@ -49,7 +50,7 @@ test('edit sends only its change: neither the content nor earlier deletions', as
 })
 
 test('P6: a room is created, read, deleted and created anew', async () => {
-  const { backend } = await guardedServer()
+  const { backend } = await guardedServerHere()
   await expect(backend.getRoom('room')).rejects.toMatchObject(refusal('room_not_found', 404))
   const created = await backend.createRoom('room', (doc) => doc.getArray('a:b').push([1]))
   expect(created).toMatchObject({ id: 'room', generation: 0, connections: 0 })
@@ -76,7 +77,7 @@ test('P6: a room is created, read, deleted and created anew', async () => {
 })
 
 test('lists come by the page, or whole', async () => {
-  const { backend } = await guardedServer()
+  const { backend } = await guardedServerHere()
   const ids = ['a&b/1', 'a&b/2', 'a&b/3', 'a&b/4', 'a&b/5']
   for (const id of [...ids, 'other']) await write(backend, id, 'x')
   const query = { prefix: 'a&b/', limit: 2 }
@@ -89,7 +90,7 @@ test('lists come by the page, or whole', async () => {
 })
 
 test('versions are kept, listed, read, restored and deleted', async () => {
-  const { backend } = await guardedServer()
+  const { backend } = await guardedServerHere()
   await write(backend, 'room', 'draft')
   const { id } = await backend.createVersion('room', { name: 'first' })
   await write(backend, 'room', ' and more')
@@ -115,7 +116,7 @@ test('versions are kept, listed, read, restored and deleted', async () => {
 })
 
 test('P5: a token names its user, who is seen, sent events, and revoked', async () => {
-  const { server, backend } = await guardedServer()
+  const { server, backend } = await guardedServerHere()
   const grant = { user: 'ada', rooms: { room: 'write' }, info: { name: 'Ada' } } as const
   const token = await backend.token(grant)
   const user = await join(server, 'room', { token })
@@ -131,14 +132,14 @@ test('P5: a token names its user, who is seen, sent events, and revoked', async 
 })
 
 test('the first secret signs, and a server with auth off needs none', async () => {
-  const { server } = await guardedServer()
+  const { server } = await guardedServerHere()
   const other = 'x'.repeat(32)
   const list = (secret?: string | string[]) => new Symphony({ url: server.httpUrl, secret }).listStoredRooms()
   for (const secret of [[SECRET, other], ` ${SECRET} ,${other}`]) expect((await list(secret)).rooms).toEqual([])
   for (const secret of [[other, SECRET], undefined])
     await expect(list(secret)).rejects.toMatchObject(refusal('bad_token', 401))
 
-  const open = new Symphony({ url: (await testServer()).url })
+  const open = new Symphony({ url: (await serverHere()).url })
   await write(open, 'room', 'free')
   expect(await open.getJson('room')).toEqual({ text: 'free' })
   await expect(open.token({ user: 'u' })).rejects.toThrow('needs a secret')
@@ -151,7 +152,7 @@ test("a server's webhooks verify, and altered ones do not", async () => {
     received.push({ body: await buffer(request), headers: request.headers })
     response.writeHead(204).end()
   })
-  const { backend } = await guardedServer({ SYMPHONY_WEBHOOK_URL: url, SYMPHONY_WEBHOOK_SECRET: secret })
+  const { backend } = await guardedServerHere({ SYMPHONY_WEBHOOK_URL: url, SYMPHONY_WEBHOOK_SECRET: secret })
   await write(backend, '日本', 'x')
   await backend.deleteRoom('日本')
   const events = () => received.map(({ body, headers }) => verifyWebhook(body, headers, secret))
@@ -166,7 +167,7 @@ test("a server's webhooks verify, and altered ones do not", async () => {
 })
 
 test('P6: an edit does not land in a room that was deleted and created again while it was being made', async () => {
-  const { backend } = await guardedServer()
+  const { backend } = await guardedServerHere()
   await write(backend, 'room', 'old')
   const late = backend.edit('room', async (doc) => {
     doc.getText('copy').insert(0, doc.getText('text').toString())

@@ -1,12 +1,13 @@
 import { expect, test } from 'vitest'
 import { join, knock } from '../testing/harness.ts'
+import { guardedServerHere } from '../testing/server-here.ts'
 import { SECRET } from '../testing/tokens.ts'
-import { guardedServer, run } from './testing/backend.ts'
+import { run } from './testing/backend.ts'
 
 const env = { SYMPHONY_SECRET: SECRET }
 
 test('P5: a printed token opens what it names, and no more', async () => {
-  const { server } = await guardedServer()
+  const { server } = await guardedServerHere()
   const rooms = ['acme/*', 'acme/handbook=read', 'acme/pay=none', 'a=b=write'].flatMap((room) => ['--room', room])
   const can = ['acme/*=comment, history', 'a=b=comment', 'a=b=history', 'acme/pay='].flatMap((one) => ['--can', one])
   const { code, output } = await run(

@@ -2,8 +2,10 @@ import { Symphony } from '@symphony/node'
 import { tempDir } from '@symphony/testkit'
 import { expect, onTestFinished, test } from 'vitest'
 import * as Y from 'yjs'
+import { runHere } from '../testing/run-here.ts'
+import { guardedServerHere } from '../testing/server-here.ts'
 import { testCluster } from '../testing/services.ts'
-import { all, guardedServer, run, write } from './testing/backend.ts'
+import { all, write } from './testing/backend.ts'
 
 /** Calls a room's routes with a user's own token. */
 async function callAs(backend, url, user, method, path, body) {
@@ -25,10 +27,13 @@ function setting(key) {
 const briefs = async (backend, room, options) =>
   (await all(backend.versions(room, options))).map(({ automatic, authors }) => [automatic, ...authors])
 
+/** Each look reads a list from S3. */
+const SLOWLY = { timeout: 60_000, interval: 500 }
+
 const SOON = { SYMPHONY_VERSION_INTERVAL: '500ms' }
 
 test('automatic versions have their authors on every page, through deletions, and in a backup', async () => {
-  const { server, backend, env } = await guardedServer(SOON)
+  const { server, backend, env } = await guardedServerHere(SOON)
   async function edit(user, path) {
     const before = (await briefs(backend, 'plan')).length
     expect((await callAs(backend, server.httpUrl, user, 'POST', path, setting(user))).status).toBe(204)
@@ -45,14 +50,14 @@ test('automatic versions have their authors on every page, through deletions, an
   await backend.deleteVersion('plan', ofBo.id)
   expect(await briefs(backend, 'plan')).toEqual([[false], [true, 'bo', 'cy'], [true, 'ada']])
 
-  const [folder, other] = [tempDir(), await guardedServer()]
-  expect((await run(['export', folder], env)).code).toBe(0)
-  expect((await run(['import', folder], other.env)).code).toBe(0)
+  const [folder, other] = [tempDir(), await guardedServerHere()]
+  expect((await runHere(['export', folder], env)).code).toBe(0)
+  expect((await runHere(['import', folder], other.env)).code).toBe(0)
   expect(await all(other.backend.versions('plan'))).toEqual(await all(backend.versions('plan')))
 })
 
 test('a restore takes roots, changes come in pages, and only an admin passes the limit of named versions', async () => {
-  const { server, backend } = await guardedServer({ SYMPHONY_MAX_NAMED_VERSIONS: '2' })
+  const { server, backend } = await guardedServerHere({ SYMPHONY_MAX_NAMED_VERSIONS: '2' })
   const fill = (value) =>
     backend.edit('plan', (doc) => {
       for (const root of ['a', 'b']) doc.getMap(root).set('key', value)
@@ -98,12 +103,12 @@ test('a cluster keeps no version twice, makes up for a server that stops, and le
   }
   await write(b, 'shared', 'b')
   await write(c, 'shared', 'c')
-  await expect.poll(() => texts('shared')).toContain('bc')
+  await expect.poll(() => texts('shared'), SLOWLY).toContain('bc')
 
   await write(a, 'left', 'a')
   await cluster.servers[0].kill('SIGTERM')
-  await expect.poll(() => texts('left'), { timeout: 60_000 }).toContain('a')
+  await expect.poll(() => texts('left'), SLOWLY).toContain('a')
   const kept = await texts('shared')
   expect(kept).toEqual([...new Set(kept)])
-  for (const room of ['shared', 'left']) await expect.poll(() => all(b.versions(room)), { timeout: 60_000 }).toEqual([])
+  for (const room of ['shared', 'left']) await expect.poll(() => all(b.versions(room)), SLOWLY).toEqual([])
 })

@@ -6,6 +6,8 @@ import { expect, test } from 'vitest'
 import * as Y from 'yjs'
 import { join as enter, stockCloseCode } from '../testing/harness.ts'
 import { listen } from '../testing/http.ts'
+import { runHere } from '../testing/run-here.ts'
+import { guardedServerHere, restartGuardedHere } from '../testing/server-here.ts'
 import { sign } from '../testing/tokens.ts'
 import { all, guardedServer, run, write } from './testing/backend.ts'
 import { everything } from './testing/everything.ts'
@@ -18,15 +20,16 @@ const fileOf = (folder, room, end) => filesOf(folder).find((file) => file.includ
 const OK = { code: 0, output: expect.any(String) }
 
 /** A server whose rooms each have a text and a version, and an export of it. */
-async function exported(...rooms: string[]) {
-  const source = await guardedServer()
+const exported = async (...rooms: string[]) => exportedFrom(await guardedServerHere(), rooms)
+
+async function exportedFrom(source, rooms: string[]) {
   const versions = {}
   for (const room of rooms) {
     await write(source.backend, room, `OLD ${room}`)
     versions[room] = (await source.backend.createVersion(room, { name: 'Draft' })).id
   }
   const folder = tempDir()
-  expect(await run(['export', folder], source.env)).toEqual(OK)
+  expect(await runHere(['export', folder], source.env)).toEqual(OK)
   return { ...source, folder, versions }
 }
 
@@ -51,7 +54,7 @@ test('P1, P6: an import into the server that it came from undoes nothing that ha
   await backend.deleteVersion('pruned', versions.pruned)
   const before = await everything(backend)
 
-  const { code, output } = await run(['import', folder], env)
+  const { code, output } = await runHere(['import', folder], env)
   expect(output).toContain('skipped deleted.yjs: its room was deleted; to bring it back')
   expect(output).toContain('skipped again.yjs: its room was deleted and created again')
   expect(output).toContain('skipped compacted.yjs: its room was compacted')
@@ -66,7 +69,7 @@ test('a room that is created again empty is filled only by name, and any room ta
   }
   await backend.edit('written', (doc) => doc.getMap('map').set('is', 'new'))
   const before = await everything(backend)
-  const unnamed = await run(['import', folder], env)
+  const unnamed = await runHere(['import', folder], env)
   expect(unnamed).toEqual({ code: 1, output: expect.stringContaining('skipped private.yjs: its room was deleted and') })
   const misspelt = await run(['import', folder, '--room', 'empty', '--room', 'emtpy'], env)
   expect(misspelt).toEqual({ code: 1, output: 'symphony: the folder has no room "emtpy"\n' })
@@ -74,7 +77,7 @@ test('a room that is created again empty is filled only by name, and any room ta
 
   const rounds = []
   for (let round = 0; round < 2; round++) {
-    const { output } = await run(['import', folder, '--room', 'empty', '--room', 'written'], env)
+    const { output } = await runHere(['import', folder, '--room', 'empty', '--room', 'written'], env)
     expect(output).toMatch(/skipped written.yjs: .* has new content.*^Imported 1 room .*; skipped 1$/ms)
     expect(await backend.getJson('empty')).toEqual({ text: 'OLD empty' })
     rounds.push(await everything(backend))
@@ -86,7 +89,7 @@ test('a room that is created again empty is filled only by name, and any room ta
 
   const alone = tempDir()
   cpSync(join(folder, 'written.yjs'), join(alone, 'written.yjs'))
-  expect(await run(['import', alone], env)).toEqual(OK)
+  expect(await runHere(['import', alone], env)).toEqual(OK)
   expect(await backend.getJson('written')).toEqual({ map: { is: 'new' }, text: 'OLD written' })
 })
 
@@ -97,34 +100,34 @@ test('a room that is put back refuses the copy that emptied it, each time', asyn
     const copy = await backend.getUpdate('room')
     await backend.deleteRoom('room')
     await backend.createRoom('room')
-    expect(await run(['import', folder, '--room', 'room'], env)).toEqual(OK)
+    expect(await runHere(['import', folder, '--room', 'room'], env)).toEqual(OK)
     expect(await stockCloseCode(server, `room?token=${sign({ rooms: { '*': 'write' } })}`, copy)).toBe(4410)
     expect(await backend.getJson('room')).toEqual({ text: 'OLD room' })
   }
 })
 
 test('a file alone gives what applies of it, though a part waits for a missing update', async () => {
-  const { backend, env } = await guardedServer()
+  const { backend, env } = await guardedServerHere()
   const [doc, other, folder] = [new Y.Doc(), new Y.Doc(), tempDir()]
   doc.getText('text').insert(0, 'whole')
   other.getText('text').insert(0, 'lost')
   other.on('update', (update) => Y.applyUpdate(doc, update))
   other.getText('text').insert(4, 'late')
   writeFileSync(join(folder, 'room.yjs'), Y.encodeStateAsUpdate(doc))
-  for (let round = 0; round < 2; round++) expect(await run(['import', folder], env)).toEqual(OK)
+  for (let round = 0; round < 2; round++) expect(await runHere(['import', folder], env)).toEqual(OK)
   expect(await backend.getJson('room')).toEqual({ text: 'whole' })
 })
 
 test('a backup that was copied in part says what it lacks', async () => {
   const { folder } = await exported('whole', 'gone', 'bare')
-  const target = await guardedServer()
+  const target = await guardedServerHere()
   rmSync(join(folder, 'gone.yjs'))
   rmSync(join(fileOf(folder, 'gone', 'room.json'), '..'), { recursive: true })
   rmSync(join(fileOf(folder, 'bare', 'room.json'), '..'), { recursive: true })
-  expect((await run(['import', folder], target.env)).output).toContain('skipped bare.yjs: the export has no record')
+  expect((await runHere(['import', folder], target.env)).output).toContain('skipped bare.yjs: the export has no record')
   rmSync(join(folder, 'bare.yjs'))
   const lacking = expect.stringContaining('had 3 rooms, and this folder has records of 1')
-  expect(await run(['import', folder], target.env)).toEqual({ code: 1, output: lacking })
+  expect(await runHere(['import', folder], target.env)).toEqual({ code: 1, output: lacking })
   expect(Object.keys(await everything(target.backend))).toEqual(['whole'])
 })
 
@@ -135,41 +138,40 @@ test('an export from a server that has lost its store takes nothing from the bac
   await backend.revoke({ user: 'eve' })
   const expired = [{ user: 'expired', room: null, at: '2020-01-01T00:00:00Z' }]
   writeFileSync(join(folder, 'symphony.dir', 'revocations.json'), JSON.stringify(expired))
-  await run(['export', folder], env)
-  const lost = await guardedServer()
+  await runHere(['export', folder], env)
+  const lost = await guardedServerHere()
   for (const room of ['same', 'compacted', 'deleted']) await write(lost.backend, room, 'new')
-  const { code, output } = await run(['export', folder], lost.env)
+  const { code, output } = await runHere(['export', folder], lost.env)
   expect([code, output]).toEqual([1, expect.stringMatching(/another room of this name.*skipped 3.* 1 revocation$/ms)])
 
-  const target = await guardedServer()
-  expect(await run(['import', folder], target.env)).toEqual(OK)
+  const target = await guardedServerHere()
+  expect(await runHere(['import', folder], target.env)).toEqual(OK)
   expect(await everything(target.backend)).toEqual(await everything(backend))
   expect(await target.backend.exportRevocations()).toEqual(await backend.exportRevocations())
 })
 
 test('a room whose server was killed before its first checkpoint is exported again', async () => {
-  const { server, env, folder } = await exported('room')
-  await server.kill('SIGKILL')
-  await server.restart()
-  expect(await run(['export', folder], env)).toEqual(OK)
+  const { server, env, folder } = await exportedFrom(await guardedServer(), ['room'])
+  await restartGuardedHere(server)
+  expect(await runHere(['export', folder], env)).toEqual(OK)
 })
 
 test('P6: an export sweeps the half-written files of one that was killed', async () => {
   const { env, folder } = await exported('room', 'x'.repeat(256))
   const files = filesOf(folder)
   for (const file of files) writeFileSync(join(file, '..', '.symphony-0123456789abcdef.tmp'), 'OLD')
-  expect(await run(['export', folder], env)).toEqual(OK)
+  expect(await runHere(['export', folder], env)).toEqual(OK)
   expect(filesOf(folder).sort()).toEqual(files.sort())
 })
 
 test('a target that nobody edits follows its source, however late an import comes', async () => {
   const { backend, env, folder } = await exported('compacted')
-  const target = await guardedServer()
+  const target = await guardedServerHere()
   await backend.createRoom('blank')
   async function sync(between = async () => {}) {
-    expect(await run(['export', folder], env)).toEqual(OK)
+    expect(await runHere(['export', folder], env)).toEqual(OK)
     await between()
-    expect(await run(['import', folder], target.env)).toEqual(OK)
+    expect(await runHere(['import', folder], target.env)).toEqual(OK)
   }
   await sync()
   await write(backend, 'compacted', ', more')
@@ -184,8 +186,8 @@ test('a target that nobody edits follows its source, however late an import come
 test('P6: exporting again erases what was deleted, and importing that repeats it unless the room has moved on', async () => {
   const followed = ['Deleted', 'again', 'compacted', 'pruned']
   const { backend, env, folder, versions } = await exported(...followed, 'x-deleted', 'x-compacted', 'x-twice')
-  const target = await guardedServer()
-  expect(await run(['import', folder], target.env)).toEqual(OK)
+  const target = await guardedServerHere()
+  expect(await runHere(['import', folder], target.env)).toEqual(OK)
 
   for (const room of ['Deleted', 'again', 'x-deleted']) await backend.deleteRoom(room)
   await backend.createRoom('again', (doc) => doc.getText('text').insert(0, 'new'))
@@ -196,16 +198,19 @@ test('P6: exporting again erases what was deleted, and importing that repeats it
   await target.backend.compactRoom('x-twice')
   const movedOn = await everything(target.backend, 'x-')
 
-  expect(await run(['export', folder, '--escape-capitals'], env)).toEqual(OK)
+  expect(await runHere(['export', folder, '--escape-capitals'], env)).toEqual(OK)
   expect(Buffer.concat(filesOf(folder).map((file) => readFileSync(file))).toString()).not.toMatch(
     /OLD (Deleted|again|pruned|x-deleted)/,
   )
-  const fresh = await guardedServer()
-  expect(await run(['import', folder], fresh.env)).toEqual(OK)
+  const fresh = await guardedServerHere()
+  expect(await runHere(['import', folder], fresh.env)).toEqual(OK)
   const expected = await everything(backend)
   expect(await everything(fresh.backend)).toEqual(expected)
 
-  expect(await run(['import', folder], target.env)).toEqual({ code: 1, output: expect.stringContaining('; skipped 3') })
+  expect(await runHere(['import', folder], target.env)).toEqual({
+    code: 1,
+    output: expect.stringContaining('; skipped 3'),
+  })
   expect(await everything(target.backend)).toEqual({ ...expected, ...movedOn })
 })
 
@@ -213,13 +218,13 @@ test('people who wait in a room that is not there yet get it, or are told that i
   const { backend, env, folder } = await exported('plain', 'compacted', 'deleted')
   await backend.compactRoom('compacted')
   await backend.deleteRoom('deleted')
-  await run(['export', folder], env)
-  const target = await guardedServer()
+  await runHere(['export', folder], env)
+  const target = await guardedServerHere()
   const token = sign({ rooms: { '*': 'write' } })
   const [plain, ...others] = await Promise.all(
     ['plain', 'compacted', 'deleted'].map((room) => enter(target.server, room, { token })),
   )
-  expect(await run(['import', folder], target.env)).toEqual(OK)
+  expect(await runHere(['import', folder], target.env)).toEqual(OK)
   await expect.poll(() => plain.text.toString()).toBe('OLD plain')
   for (const other of others) expect((await other.closed).code).toBe(4410)
   expect(await everything(target.backend)).toEqual(await everything(backend))
@@ -231,7 +236,7 @@ test('an import that is killed at any of its writes is completed by the next', a
   await backend.createVersion('kept', { name: 'Later' })
   await backend.deleteRoom('deleted')
   await backend.revoke({ user: 'eve' })
-  await run(['export', folder], env)
+  await runHere(['export', folder], env)
   const expected = [await everything(backend), await backend.exportRevocations()]
 
   // The revocations, a room, its two versions and a tombstone.
@@ -244,9 +249,8 @@ test('an import that is killed at any of its writes is completed by the next', a
     )
     const command = symphony(['import', folder, '--concurrency', '1'], { ...target.env, SYMPHONY_URL: url })
     expect((await command.exited).code).toBeNull()
-    await target.server.kill('SIGKILL')
-    await target.server.restart()
-    expect(await run(['import', folder], target.env)).toEqual(OK)
+    await restartGuardedHere(target.server)
+    expect(await runHere(['import', folder], target.env)).toEqual(OK)
     expect([await everything(target.backend), await target.backend.exportRevocations()]).toEqual(expected)
   }
 })
@@ -257,7 +261,7 @@ test('an export that was killed between two files leaves each room as it was bef
   for (const room of ['before', 'after']) await backend.compactRoom(room)
   await backend.deleteRoom('deleted')
   const later = tempDir()
-  await run(['export', later], env)
+  await runHere(['export', later], env)
   for (const room of ['before', 'after', 'deleted']) {
     cpSync(fileOf(later, room, 'room.json'), fileOf(folder, room, 'room.json').replace('room.json', 'next.json'))
   }
@@ -265,10 +269,10 @@ test('an export that was killed between two files leaves each room as it was bef
   for (const file of filesOf(later)) if (file.endsWith('.version')) cpSync(file, folder + file.slice(later.length))
   cpSync(join(later, 'after.yjs'), join(folder, 'after.yjs'))
 
-  const target = await guardedServer()
-  expect(await run(['import', folder], target.env)).toEqual(OK)
+  const target = await guardedServerHere()
+  expect(await runHere(['import', folder], target.env)).toEqual(OK)
   expect(await everything(target.backend)).toEqual({ ...(await everything(backend)), before: first.before })
-  await run(['export', folder], env)
+  await runHere(['export', folder], env)
   const names = (root) =>
     filesOf(root)
       .map((file) => file.slice(root.length))
@@ -289,16 +293,16 @@ test('a file that is damaged or missing is named, the rest is imported, and the 
     `\ufeff${JSON.stringify(JSON.parse(readFileSync(resaved, 'utf8')), null, 2).replaceAll('\n', '\r\n')}`,
   )
 
-  const target = await guardedServer()
-  const { code, output } = await run(['import', folder], target.env)
+  const target = await guardedServerHere()
+  const { code, output } = await runHere(['import', folder], target.env)
   expect(output).toContain('skipped changed.yjs: the file has changed since the export')
   expect(output).toMatch(/skipped symphony.dir.missing-\w+.dir: the .yjs file of missing is not there/)
   expect(output).toContain(`skipped version.yjs: all of it is imported but the versions ${versions.version} (its file`)
   expect(output).toMatch(/skipped record.yjs: .*room.json cannot be read/)
   expect([code, (await all(target.backend.storedRooms())).map(({ id }) => id)]).toEqual([1, ['resaved', 'version']])
 
-  expect(await run(['export', folder], env)).toEqual(OK)
-  expect(await run(['import', folder], target.env)).toEqual(OK)
+  expect(await runHere(['export', folder], env)).toEqual(OK)
+  expect(await runHere(['import', folder], target.env)).toEqual(OK)
   expect(await everything(target.backend)).toEqual(await everything(backend))
 })
 
@@ -306,7 +310,7 @@ test('an export of a newer format is refused and left as it is, and one that did
   const { env, folder } = await exported('room')
   const manifest = join(folder, 'symphony.dir', 'export.json')
   writeFileSync(manifest, JSON.stringify({ ...JSON.parse(readFileSync(manifest, 'utf8')), finishedAt: null }))
-  expect(await run(['import', folder], env)).toEqual({ code: 0, output: expect.stringContaining('did not finish') })
+  expect(await runHere(['import', folder], env)).toEqual({ code: 0, output: expect.stringContaining('did not finish') })
 
   writeFileSync(manifest, '{"format":99}')
   const refused = { code: 1, output: expect.stringMatching(/^symphony: .* has format 99, .*: upgrade Symphony\n$/) }
@@ -323,8 +327,8 @@ test('a server without the routes for backups gives its documents, and never ove
     return request.url.includes('/backup') && response.writeHead(404).end(notFound)
   })
   const [older, bare] = [{ ...env, SYMPHONY_URL: url }, tempDir()]
-  expect(await run(['export', bare], older)).toEqual({ code: 0, output: expect.stringContaining('only documents') })
-  expect([existsSync(join(bare, 'symphony.dir')), await run(['import', bare], older)]).toEqual([false, OK])
+  expect(await runHere(['export', bare], older)).toEqual({ code: 0, output: expect.stringContaining('only documents') })
+  expect([existsSync(join(bare, 'symphony.dir')), await runHere(['import', bare], older)]).toEqual([false, OK])
   for (const command of ['export', 'import']) {
     expect(await run([command, folder], older)).toEqual({ code: 1, output: expect.stringContaining('earlier release') })
   }

@@ -2,8 +2,9 @@ import { Symphony } from '@symphony/node'
 import { tempDir, until } from '@symphony/testkit'
 import { test } from 'vitest'
 import * as Y from 'yjs'
-import { all, guardedServer, run, write } from '../backend/testing/backend.ts'
+import { all, guardedServer, write } from '../backend/testing/backend.ts'
 import { everything } from '../backend/testing/everything.ts'
+import { runHere } from '../testing/run-here.ts'
 import { stockProvider, upgradeStatus } from '../testing/stock-client.ts'
 import { sign } from '../testing/tokens.ts'
 import { typed } from '../testing/updates.ts'
@@ -124,17 +125,22 @@ test('a backup taken under traffic from an embedded server gives the same rooms,
   await until('a first version', async () => (await backend.listVersions('shared')).versions.length > 0)
   const savedBefore = await everything(backend, 'own')
   const folder = tempDir()
-  const command = (name, { url }) => run([name, folder, '--url', url], { SYMPHONY_SECRET: secret })
+  const command = (name, { url }) => runHere([name, folder, '--url', url], { SYMPHONY_SECRET: secret })
   const done = { code: 0, output: expect.stringMatching(/With \d+ versions, \d deleted rooms? and 3 revocations/) }
   const exported = await command('export', source)
   isExporting = false
   await churning
   expect(exported).toEqual(done)
+  // These edits are in no backup yet.
+  await traffic.flows()
+  traffic.endWithDeletions()
+  await traffic.saved()
 
   expect(await command('import', servers[0])).toEqual(done)
   const moved = new Symphony({ url: servers[1].url, secret })
   const imported = await everything(moved)
-  expect(await everything(moved, 'still/')).toEqual(await everything(backend, 'still/'))
+  const still = Object.entries(imported).filter(([id]) => id.startsWith('still/'))
+  expect(Object.fromEntries(still)).toEqual(await everything(backend, 'still/'))
   const hasAll = (clocks, of) => [...of].every(([writer, clock]) => clocks.get(writer) >= clock)
   expect(hasAll(imported['own-0'].clocks, savedBefore['own-0'].clocks)).toBe(true)
   expect(imported.shared.versions.length).toBeGreaterThan(0)
@@ -150,9 +156,7 @@ test('a backup taken under traffic from an embedded server gives the same rooms,
   expect(await everything(moved)).toEqual(imported)
   expect(await answers(servers[0])).toEqual(refusals)
 
-  // Once the writers have stopped, another round brings the rest.
-  traffic.endWithDeletions()
-  await traffic.saved()
+  // Now that the writers have stopped, another round brings the rest.
   expect(await command('export', source)).toEqual(done)
   expect(await command('import', servers[0])).toEqual(done)
   const undated = (rooms) =>

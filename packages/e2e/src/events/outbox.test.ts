@@ -4,15 +4,21 @@ import { expect, onTestFinished, test } from 'vitest'
 import { run, write } from '../backend/testing/backend.ts'
 import { appendText, testServer } from '../testing/harness.ts'
 import { metric } from '../testing/http.ts'
+import { runHere } from '../testing/run-here.ts'
+import { restartHere, serverHere } from '../testing/server-here.ts'
 import { SECRET } from '../testing/tokens.ts'
 import { roomsIn, webhookReceiver } from './testing/receivers.ts'
 
-async function start(options?: Parameters<typeof webhookReceiver>[0], settings = {}) {
+async function start(
+  options?: Parameters<typeof webhookReceiver>[0],
+  settings = {},
+  serve: typeof serverHere | typeof testServer = serverHere,
+) {
   const receiver = await webhookReceiver(options)
   onTestFinished(receiver.close)
   const port = await freePort()
   const env = { ...receiver.env, SYMPHONY_INTERNAL_PORT: String(port), ...settings }
-  const server = await testServer({ env })
+  const server = await serve({ env })
   const gauge = (name: string) =>
     metric({ metricsUrl: `http://127.0.0.1:${port}/metrics` }, `${name}{destination="webhook"}`)
   return { receiver, server, env, gauge, backend: new Symphony({ url: server.url, secret: SECRET }) }
@@ -21,27 +27,27 @@ async function start(options?: Parameters<typeof webhookReceiver>[0], settings =
 const names = (count: number) => Array.from({ length: count }, (_, at) => `room-${at}`).sort()
 
 test('a restart loses none of 200 webhooks that a slow receiver has not taken', async () => {
-  const { receiver, server } = await start({ takesMs: 300 })
+  const { receiver, server, env } = await start({ takesMs: 300 }, {}, testServer)
   await Promise.all(names(200).map((room) => appendText(server, room, 'edited')))
   expect(await server.kill('SIGTERM')).toMatchObject({ code: 0 })
   expect(receiver.events.length).toBeLessThan(200)
-  await server.restart()
+  await restartHere(server, env)
   await expect.poll(() => roomsIn(receiver.events, 'room.updated'), { timeout: 60_000 }).toEqual(names(200))
 })
 
 test('events outlive kills and restarts while the receiver is down, and the metrics show them', async () => {
-  const { receiver, server, backend, gauge } = await start(
+  const { receiver, server, env, backend, gauge } = await start(
     { isUp: false },
     { SYMPHONY_EVENT_TYPES: 'room.*, version.*' },
+    testServer,
   )
   await backend.createRoom('gone')
   await backend.deleteRoom('gone')
   await backend.createRoom('kept')
   const version = await backend.createVersion('kept', { name: 'Draft' })
-  await server.restart()
+  const next = await restartHere(server, env)
   await expect.poll(() => gauge('symphony_outbox_depth')).toBe(5)
-  await server.stop()
-  await server.restart()
+  await next.restart()
   await expect.poll(() => gauge('symphony_outbox_depth')).toBe(5)
   expect(await gauge('symphony_outbox_oldest_seconds')).toBeGreaterThan(0)
 
@@ -70,11 +76,11 @@ test('a start without the webhook keeps its events for a start with it', async (
   const { receiver, server, backend, env } = await start({ isUp: false })
   await backend.createRoom('room')
   await server.stop()
-  const without = await testServer({ dataDir: server.dataDir })
+  const without = await serverHere({ dataDir: server.dataDir })
   await expect.poll(without.output).toContain('events wait for a destination that is not set')
   await without.stop()
   receiver.isUp = true
-  await testServer({ dataDir: server.dataDir, env })
+  await serverHere({ dataDir: server.dataDir, env })
   await expect.poll(() => roomsIn(receiver.events, 'room.updated')).toEqual(['room'])
 })
 
@@ -83,9 +89,9 @@ test('an import tells of the rooms and versions that it brings, once, and not of
   for (const room of ['kept', 'gone']) await from.backend.createRoom(room)
   await from.backend.createVersion('kept', { name: 'Draft' })
   await from.backend.deleteRoom('gone')
-  await run(['export', backup, '--url', from.server.url])
+  await runHere(['export', backup, '--url', from.server.url])
   const { receiver, server } = await start({}, { SYMPHONY_EVENT_TYPES: '*' })
-  for (const _time of [1, 2]) expect((await run(['import', backup, '--url', server.url])).code).toBe(0)
+  for (const _time of [1, 2]) expect((await runHere(['import', backup, '--url', server.url])).code).toBe(0)
   await server.stop()
   expect(receiver.events.map(({ type, room }) => `${type} ${room}`)).toEqual([
     'room.created kept',

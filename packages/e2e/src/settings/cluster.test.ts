@@ -1,22 +1,15 @@
 import { Symphony } from '@symphony/node'
-import { INSTALL_TIMEOUT_MS, startCluster, startMoto, startPostgres } from '@symphony/testkit'
+import { INSTALL_TIMEOUT_MS } from '@symphony/testkit'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { all, write } from '../backend/testing/backend.ts'
+import { testCluster } from '../testing/services.ts'
 import { enter, lockBehaviour } from './lock.ts'
-
-let moto = null
-let postgres = null
-
-beforeAll(async () => {
-  ;[moto, postgres] = await Promise.all([startMoto(), startPostgres()])
-}, INSTALL_TIMEOUT_MS)
-afterAll(() => Promise.all([moto?.stop(), postgres?.stop()]))
 
 function withCluster(routing) {
   const site = { at: (number) => site.cluster.servers[number % 2] }
   beforeAll(async () => {
     const env = { SYMPHONY_ROUTING: String(routing) }
-    site.cluster = await startCluster({ aws: { s3: moto, dynamodb: moto }, postgres, env })
+    site.cluster = await testCluster({ env })
     site.backends = site.cluster.servers.map(({ url }) => new Symphony({ url, timeoutMs: 60_000, retries: 10 }))
   }, INSTALL_TIMEOUT_MS)
   afterAll(() => site.cluster?.stop())
@@ -34,7 +27,7 @@ describe('with routing', () => {
     await backends[1].updateRoom('kept', { locked: true, metadata: { owner: 'ada' } })
     await expect.poll(listed).toEqual(['kept'])
     await Promise.all(cluster.servers.map((server) => server.stop()))
-    await postgres.query('DROP SCHEMA public CASCADE; CREATE SCHEMA public', cluster.name)
+    await cluster.postgres.query('DROP SCHEMA public CASCADE; CREATE SCHEMA public', cluster.name)
     await cluster.servers[1].restart()
     await expect(write(backends[1], 'kept', 'more')).rejects.toMatchObject({ code: 'room_locked' })
     await expect.poll(listed).toEqual(['kept'])

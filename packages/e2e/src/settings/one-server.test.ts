@@ -4,8 +4,10 @@ import { Symphony } from '@symphony/node'
 import { serve, tempDir } from '@symphony/testkit'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import * as Y from 'yjs'
-import { all, guardedServer, run, write } from '../backend/testing/backend.ts'
-import { joinStock, testServer } from '../testing/harness.ts'
+import { all, write } from '../backend/testing/backend.ts'
+import { joinStock } from '../testing/harness.ts'
+import { runHere } from '../testing/run-here.ts'
+import { guardedServerHere, serverHere } from '../testing/server-here.ts'
 import { enter, lockBehaviour } from './lock.ts'
 
 let server = null
@@ -20,7 +22,7 @@ afterAll(() => server.kill())
 lockBehaviour((name) => ({ backend, name, at: () => server }))
 
 test("the others see a writer's access follow the lock, and a reader stays a reader", async () => {
-  const { server, backend } = await guardedServer()
+  const { server, backend } = await guardedServerHere()
   const as = (user, access) =>
     enter(server, 'room', 'websocket', () => backend.token({ user, rooms: { room: access } }))
   await backend.createRoom('room')
@@ -85,7 +87,7 @@ test('an import keeps the deleted content of a file that has some', async () => 
   for (const [name, update] of Object.entries(files)) writeFileSync(join(folder, `${name}.yjs`), update)
   await backend.createRoom('shut')
   await backend.updateRoom('shut', { locked: true })
-  const { code, output } = await run(['import', folder, '--url', server.url])
+  const { code, output } = await runHere(['import', folder, '--url', server.url])
   expect([code, output]).toEqual([1, expect.stringContaining('skipped shut.yjs: its room is locked')])
   const rooms = await Promise.all(Object.keys(files).map((name) => backend.getRoom(name)))
   expect(rooms.map(({ keepDeleted }) => keepDeleted)).toEqual([true, false, false, false])
@@ -93,11 +95,11 @@ test('an import keeps the deleted content of a file that has some', async () => 
 })
 
 test('settings are exported, and a move can end with a lock and a last import', async () => {
-  const [folder, target, { whole, past }] = [tempDir(), await testServer(), withPast()]
+  const [folder, target, { whole, past }] = [tempDir(), await serverHere(), withPast()]
   const moved = new Symphony({ url: target.url })
   async function move() {
-    expect(await run(['export', folder, '--url', server.url])).toMatchObject({ code: 0 })
-    expect(await run(['import', folder, '--url', target.url, '--room', 'moving'])).toMatchObject({ code: 0 })
+    expect(await runHere(['export', folder, '--url', server.url])).toMatchObject({ code: 0 })
+    expect(await runHere(['import', folder, '--url', target.url, '--room', 'moving'])).toMatchObject({ code: 0 })
   }
   await backend.createRoom('moving')
   await backend.updateRoom('moving', { keepDeleted: true, metadata: { owner: 'ada', stage: 1 } })
@@ -107,7 +109,7 @@ test('settings are exported, and a move can end with a lock and a last import', 
   await backend.subdocs.applyUpdate('moving', 'page', whole)
   const { metadata, updatedAt } = await backend.updateRoom('moving', { locked: true, metadata: { stage: null } })
   await move()
-  expect(await run(['import', folder, '--url', target.url, '--room', 'moving'])).toMatchObject({ code: 0 })
+  expect(await runHere(['import', folder, '--url', target.url, '--room', 'moving'])).toMatchObject({ code: 0 })
 
   expect(await moved.getRoom('moving')).toMatchObject({ locked: true, keepDeleted: true, updatedAt })
   expect(await moved.getJson('moving')).toEqual({ text: 'hello!' })

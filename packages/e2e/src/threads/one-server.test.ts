@@ -5,8 +5,9 @@ import { serve, tempDir } from '@symphony/testkit'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import * as Y from 'yjs'
 import { testSite } from '../access/site.ts'
-import { guardedServer, run } from '../backend/testing/backend.ts'
 import { webhookReceiver } from '../events/testing/receivers.ts'
+import { runHere } from '../testing/run-here.ts'
+import { guardedServerHere } from '../testing/server-here.ts'
 import { SECRET, sign } from '../testing/tokens.ts'
 import { updateWith } from '../testing/updates.ts'
 import { EVENTS, peopleAt, type Site, shown, threadBehaviour } from './behaviour.ts'
@@ -162,13 +163,13 @@ test('comments pass by validate and the limits on subdocuments, and have a size 
 })
 
 test('export and import carry comments, and bring back nothing that was deleted or edited since', async () => {
-  const [from, to, folder] = [await guardedServer(), await guardedServer(), tempDir()]
+  const [from, to, folder] = [await guardedServerHere(), await guardedServerHere(), tempDir()]
   const { threads } = from.backend
   await from.backend.createRoom('room')
   for (const id of ['edited', 'deleted', 'resolved'])
     await threads.create('room', { id, body: `OLD ${id}`, author: { user: 'ada' } })
   await from.backend.updateRoom('room', { locked: true })
-  const move = async (command, { env }) => expect(await run([command, folder], env)).toMatchObject({ code: 0 })
+  const move = async (command, { env }) => expect(await runHere([command, folder], env)).toMatchObject({ code: 0 })
   await move('export', from)
   await move('import', to)
   expect(await to.backend.threads.list('room')).toEqual(await threads.list('room'))

@@ -1,4 +1,5 @@
 // The embedded store and a cluster's services, each filled with what a release left.
+
 import { randomUUID } from 'node:crypto'
 import { cpSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -8,14 +9,13 @@ import {
   postgresUrl,
   type RedisService,
   type Service,
-  startMoto,
-  startPostgres,
   startRedis,
   tempDir,
 } from '@symphony/testkit'
 import { afterAll, beforeAll, onTestFinished, vi } from 'vitest'
 import { useAws } from '../../../../server/src/testing/local-services.ts'
 import { openSite } from '../../access/site.ts'
+import { sharedMoto, sharedPostgres } from '../../testing/services.ts'
 import { loadBucket, loadRedis, loadTable } from './dumps.ts'
 import { FIXTURES, fixture, SECRET } from './releases.ts'
 
@@ -46,15 +46,18 @@ export function embeddedOf(release) {
   return { options: { dataDir }, expected: expectedOf(release, 'embedded') }
 }
 
-/** Runs the services for a test file. Each call of the result fills them anew. */
+/** Each call of the result fills a cluster's services anew. */
 export function withCluster() {
   let moto: Service
   let redis: RedisService
   let postgres: PostgresService
   beforeAll(async () => {
-    ;[moto, redis, postgres] = await Promise.all([startMoto(), startRedis(), startPostgres()])
+    ;[moto, redis, postgres] = await Promise.all([sharedMoto(), startRedis(), sharedPostgres()])
   })
-  afterAll(() => Promise.all([moto, redis, postgres].map((service) => service?.stop())))
+  afterAll(async () => {
+    vi.unstubAllEnvs()
+    await redis?.stop()
+  })
 
   return async (release) => {
     const name = randomUUID()
