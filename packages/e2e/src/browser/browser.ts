@@ -1,40 +1,56 @@
 import { INSTALL_TIMEOUT_MS } from '@symphony/testkit'
-import type { Browser, BrowserContextOptions, Page } from 'playwright-core'
-import { afterAll, beforeAll, expect, onTestFinished } from 'vitest'
-import { launchChromium } from './chromium.ts'
+import type { BrowserContextOptions, Page, Request, WebError } from 'playwright-core'
+import { beforeAll, expect, onTestFinished } from 'vitest'
+import { newProfile, sharedBrowser, spareProfile, wipeAndKeep } from './profile.ts'
 
-export type OpenPage = (url: string, options?: BrowserContextOptions) => Promise<Page>
+export interface PageOptions extends BrowserContextOptions {
+  /**
+   * Whether the page may be one that other tests use too, with its storage wiped in between. It may not if the test
+   * leaves something else on it: an init script, a listener, a route for sockets or a service worker.
+   */
+  reuse?: boolean
+  /** Without it the page stays blank, and the address only names its origin. */
+  visit?: boolean
+}
+
+export type OpenPage = (url: string, options?: PageOptions) => Promise<Page>
+
+/** For a page that must open while its server is down. */
+export const WITH_SERVICE_WORKER: PageOptions = { serviceWorkers: 'allow', reuse: false }
 
 /**
- * Runs one Chromium for a test file. Each page that it opens is a user of its own, who shares no storage with the rest,
- * and is closed with its test. That test fails if the page throws, or asks for anything from an origin other than
- * its own and `otherOrigins`. Without `httpCache`, only a service worker can open a page whose server is down.
+ * Gives a test file Chromium. Each page that it opens is a user of its own, who shares no storage with the rest, and
+ * ends with its test. That test fails if the page throws, or asks for anything from an origin other than its own and
+ * `otherOrigins`.
  */
-export function withChromium(otherOrigins: () => string[] = () => [], { httpCache = true } = {}): OpenPage {
-  let browser: Browser
+export function withChromium(otherOrigins: () => string[] = () => [], defaults: PageOptions = {}): OpenPage {
+  beforeAll(async () => void (await sharedBrowser()), INSTALL_TIMEOUT_MS)
 
-  beforeAll(async () => {
-    browser = await launchChromium()
-  }, INSTALL_TIMEOUT_MS)
-  afterAll(() => browser?.close())
-
-  return async (url, options) => {
-    const context = await browser.newContext({ viewport: { width: 1200, height: 700 }, ...options })
+  return async (url, given) => {
+    const { reuse = false, visit = true, ...rest } = { ...defaults, ...given }
+    const options: BrowserContextOptions = { viewport: { width: 1200, height: 700 }, serviceWorkers: 'block', ...rest }
+    const profile = (reuse && spareProfile(options)) || (await newProfile(options))
+    const { context, page } = profile
     const faults: string[] = []
-    onTestFinished(async () => {
-      await context.close()
+    const visited = new Set<string>()
+    const onError = (error: WebError) => faults.push(`threw ${error.error().stack}`)
+    function onRequest(request: Request) {
+      const { origin } = new URL(request.url())
+      if (request.isNavigationRequest()) visited.add(origin)
+      if (origin !== new URL(url).origin && !otherOrigins().includes(origin)) faults.push(`asked for ${request.url()}`)
+    }
+    context.on('weberror', onError).on('request', onRequest)
+    onTestFinished(async ({ task }) => {
+      // What a page does as it is taken away is no part of its test.
+      context.off('weberror', onError).off('request', onRequest)
+      const isSound = task.result?.state !== 'fail' && faults.length === 0 && !page.isClosed()
+      await (reuse && isSound ? wipeAndKeep(profile, visited) : context.close())
       expect(faults).toEqual([])
     })
-    context.setDefaultTimeout(30_000)
-    context.on('weberror', (error) => faults.push(`threw ${error.error().stack}`))
-    context.on('request', (request) => {
-      const { origin } = new URL(request.url())
-      if (origin !== new URL(url).origin && !otherOrigins().includes(origin)) faults.push(`asked for ${request.url()}`)
-    })
-    // Playwright turns the cache off once there is a route.
-    if (!httpCache) await context.route('nothing:', () => {})
-    const page = await context.newPage()
-    await page.goto(url)
+    if (visit) await page.goto(url)
     return page
   }
 }
+
+/** As `withChromium`, with pages that are reused unless a test says otherwise. */
+export const withReusedPages = (otherOrigins?: () => string[]): OpenPage => withChromium(otherOrigins, { reuse: true })

@@ -5,6 +5,8 @@ const DISABLED_FEATURES = [
   // Every window would load two pages for an address bar that nobody sees, which costs more than most tests do.
   'WebUIOmniboxPopup',
   'WebUIOmniboxAimPopup',
+  // A process that is started ahead of need is mostly never used.
+  'SpareRendererForSitePerProcess',
   // Chromium reads only the last such list, so this one repeats what matters here of Playwright's own.
   'AimEnabled',
   'AvoidCorsURLLoaderRestartOnRedirect',
@@ -21,8 +23,10 @@ const DISABLED_FEATURES = [
   'ThirdPartyStoragePartitioning',
 ]
 
+/** These give each page of a tab a frame and a process of its own, which only the back/forward cache needs. */
+const PAGE_CACHE_FEATURES = ['RenderDocument', 'ProactivelySwapBrowsingInstance']
+
 const FLAGS = [
-  `--disable-features=${DISABLED_FEATURES.join(',')}`,
   '--disable-gpu',
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.*, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE ::1',
   // Without these, Chromium calls its maker's servers at every start.
@@ -37,5 +41,10 @@ const FLAGS = [
 export async function launchChromium({ pageCache = false } = {}): Promise<Browser> {
   const ignoreDefaultArgs = pageCache ? ['--disable-back-forward-cache'] : []
   const executablePath = await requireProgram(pageCache ? 'chromium' : 'chromium-shell')
-  return chromium.launch({ executablePath, args: FLAGS, ignoreDefaultArgs })
+  const disabled = [...DISABLED_FEATURES, ...(pageCache ? [] : PAGE_CACHE_FEATURES)]
+  const args = [`--disable-features=${disabled}`, ...FLAGS]
+  // A profile's tabs then share a process, as they do in a browser that has many open. Profiles never do.
+  if (!pageCache) args.push('--renderer-process-limit=1')
+  // Playwright's own handler of SIGTERM would keep this process alive.
+  return chromium.launch({ executablePath, args, ignoreDefaultArgs, handleSIGTERM: false })
 }

@@ -1,17 +1,17 @@
 import { expect, test } from 'vitest'
 import { testServer } from '../testing/harness.ts'
-import { withChromium } from './browser.ts'
+import { WITH_SERVICE_WORKER, withReusedPages } from './browser.ts'
 import { scriptOf } from './script-page.ts'
 import { storageSettled } from './storage.ts'
 import { WhiteboardUser } from './whiteboard-user.ts'
 import { Writer } from './writer.ts'
 
-const openPage = withChromium(() => [], { httpCache: false })
+const openPage = withReusedPages()
 
 test('P2: with the server down the demo opens again with its offline edits, and both sides merge later', async () => {
   const server = await testServer({ command: 'dev' })
   const url = `${server.httpUrl}/?room=train`
-  let ada = new WhiteboardUser(await openPage(url))
+  let ada = new WhiteboardUser(await openPage(url, WITH_SERVICE_WORKER))
   const bo = new WhiteboardUser(await openPage(url))
   for (const user of [ada, bo]) await expect.poll(user.status).toBe('Saved')
   await bo.draw('line', [200, 200], [300, 300])
@@ -97,7 +97,7 @@ test('P1: what the demo kept for its one user "guest" opens and is sent, and ope
 
 test('a browser that refuses storage syncs all the same, and is promised no copy', async () => {
   const server = await testServer({ command: 'dev' })
-  const ada = new WhiteboardUser(await openPage(server.httpUrl))
+  const ada = new WhiteboardUser(await openPage(server.httpUrl, { reuse: false }))
   await ada.page.addInitScript(() => {
     indexedDB.open = () => {
       throw new DOMException('Refused', 'SecurityError')

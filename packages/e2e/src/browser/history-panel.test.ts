@@ -2,11 +2,11 @@ import { Symphony } from '@symphony/node'
 import type { Page } from 'playwright-core'
 import { expect, test } from 'vitest'
 import { testServer } from '../testing/harness.ts'
-import { withChromium } from './browser.ts'
+import { withReusedPages } from './browser.ts'
 import { WhiteboardUser } from './whiteboard-user.ts'
 import { Writer } from './writer.ts'
 
-const openPage = withChromium()
+const openPage = withReusedPages()
 const BO = '<img id=injected src=x>Bo'
 const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true }
 

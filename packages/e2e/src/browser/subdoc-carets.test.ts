@@ -1,9 +1,9 @@
 // Tiptap's and CodeMirror's own bindings, each in two subdocuments of one room.
 import { Symphony } from '@symphony/node'
-import { expect, onTestFinished, test } from 'vitest'
+import { type Served, serve } from '@symphony/testkit'
+import { afterAll, beforeAll, expect, test } from 'vitest'
 import * as Y from 'yjs'
-import { testServer } from '../testing/harness.ts'
-import { withChromium } from './browser.ts'
+import { withReusedPages } from './browser.ts'
 import { serveScript } from './script-page.ts'
 
 const APP = `
@@ -30,7 +30,7 @@ const APP = `
   }
 
   window.start = async ({ url, editor, name }) => {
-    window.room = new SymphonyClient(url, { transport: 'websocket' }).enter('book')
+    window.room = new SymphonyClient(url, { transport: 'websocket' }).enter(editor)
     await room.loaded()
     for (const [id, page] of room.doc.getMap('pages')) {
       page.load()
@@ -41,15 +41,21 @@ const APP = `
   }
 `
 
-const openPage = withChromium()
+const openPage = withReusedPages()
+let server: Served
+let site: Awaited<ReturnType<typeof serveScript>>
+
+beforeAll(async () => {
+  ;[server, site] = await Promise.all([serve(), serveScript(APP)])
+})
+afterAll(() => Promise.all([server?.kill(), site?.close()]))
 
 test.each([
   ['tiptap', '.collaboration-carets__label'],
   ['codeMirror', '.cm-ySelectionInfo'],
 ])('%s shows a caret only to others, only in its subdocument, and until that is destroyed', async (editor, label) => {
-  const [{ url }, site] = await Promise.all([testServer(), serveScript(APP)])
-  onTestFinished(site.close)
-  await new Symphony({ url }).edit('book', (doc) => {
+  const { url } = server
+  await new Symphony({ url }).edit(editor, (doc) => {
     for (const guid of ['one', 'two']) doc.getMap('pages').set(guid, new Y.Doc({ guid }))
   })
   async function join(name: string, id: string) {

@@ -3,12 +3,12 @@ import { type Served, serve } from '@symphony/testkit'
 import type { BrowserContextOptions } from 'playwright-core'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { withToken } from '../testing/raw-channels.ts'
-import { withChromium } from './browser.ts'
+import { withReusedPages } from './browser.ts'
 import { Writer } from './writer.ts'
 
 const SECRET = 'a secret that only these tests know'
 
-const openPage = withChromium()
+const openPage = withReusedPages()
 let server: Served
 let symphony: Symphony
 
@@ -263,7 +263,7 @@ describe('the editor takes no edit', () => {
     await bo.goTo('End')
     await bo.type('one')
     const token = await symphony.token({ user: 'ada', rooms: { reader: 'read' } })
-    const page = await openPage(`${server.httpUrl}/icon.svg`)
+    const page = await openPage(server.httpUrl, { reuse: false, visit: false })
     // Nobody logs in to the demo, so the token is added on the way.
     await page.routeWebSocket(/rooms/, (socket) => {
       const upstream = socket.connectToServer()

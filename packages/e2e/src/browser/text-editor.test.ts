@@ -1,15 +1,15 @@
 import { SymphonyClient } from '@symphony/client'
 import { Symphony } from '@symphony/node'
 import { type Served, serve } from '@symphony/testkit'
-import axe from 'axe-core'
 import type { BrowserContextOptions } from 'playwright-core'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { WebSocket } from 'ws'
-import { withChromium } from './browser.ts'
+import { violationsOf } from './accessibility.ts'
+import { withReusedPages } from './browser.ts'
 import { WhiteboardUser } from './whiteboard-user.ts'
 import { Writer } from './writer.ts'
 
-const openPage = withChromium()
+const openPage = withReusedPages()
 let server: Served
 
 beforeAll(async () => {
@@ -115,8 +115,7 @@ test.each(['light', 'dark'] as const)('on a %s phone the page fits, and axe find
     .locator('a, button, input, .sheet')
     .evaluateAll((all) => all.map((one) => one.getBoundingClientRect()).flatMap(({ left, right }) => [left, right]))
   expect(edges.filter((x) => x < 0 || x > 360)).toEqual([])
-  await page.evaluate(axe.source)
-  expect(await page.evaluate('axe.run().then(({ violations }) => violations)')).toEqual([])
+  expect(await violationsOf(page, { preload: true })).toEqual([])
 })
 
 test('a user types on while a backend rewrites another paragraph, as JSON and as Markdown', async () => {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { lineTo } from '../testing/harness.ts'
+import { WITH_SERVICE_WORKER } from './browser.ts'
 import { storageSettled } from './storage.ts'
 import { withWhiteboard } from './whiteboard-setup.ts'
 
@@ -61,7 +62,7 @@ test.each([
 ])('when shapes arrive after the offline copy, the board %s', async (_, room, inView) => {
   const line = await lineTo(server())
   await addSquares(room, [[0, 0]])
-  const ada = await visit(room, { httpUrl: `http://127.0.0.1:${line.port}` })
+  const ada = await visit(room, { httpUrl: `http://127.0.0.1:${line.port}` }, WITH_SERVICE_WORKER)
   await ada.page.waitForFunction(() => navigator.serviceWorker.controller)
   await storageSettled(ada.page)
   line.cut()

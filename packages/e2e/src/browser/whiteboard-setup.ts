@@ -1,30 +1,29 @@
 import { SymphonyClient } from '@symphony/client'
 import { type Served, serve } from '@symphony/testkit'
-import type { BrowserContextOptions } from 'playwright-core'
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest'
 import { WebSocket } from 'ws'
-import { withChromium } from './browser.ts'
+import { type PageOptions, withReusedPages } from './browser.ts'
 import { type Spot, WhiteboardUser } from './whiteboard-user.ts'
 
 /** Runs Chromium and a server with the demo for a test file, and gives the ways into that server's rooms. */
-export function withWhiteboard() {
-  const openPage = withChromium()
+export function withWhiteboard(env: Record<string, string> = {}) {
+  const openPage = withReusedPages()
   let server: Served
 
   beforeAll(async () => {
-    server = await serve({ command: 'dev' })
+    server = await serve({ command: 'dev', env })
   })
   afterAll(() => server?.stop())
 
   /** Opens a room's link, and touches nothing. */
-  async function visit(room: string, at: { httpUrl: string } = server, options?: BrowserContextOptions) {
+  async function visit(room: string, at: { httpUrl: string } = server, options?: PageOptions) {
     const user = new WhiteboardUser(await openPage(`${at.httpUrl}/?room=${encodeURIComponent(room)}`, options))
     await expect.poll(user.status).toBe('Saved')
     await user.page.getByRole('application').waitFor()
     return user
   }
 
-  async function join(room: string, name: string, at?: { httpUrl: string }, options?: BrowserContextOptions) {
+  async function join(room: string, name: string, at?: { httpUrl: string }, options?: PageOptions) {
     const user = await visit(room, at, options)
     await user.rename(name)
     return user

@@ -1,5 +1,5 @@
-import axe from 'axe-core'
 import type { Page } from 'playwright-core'
+import { violationsOf } from './accessibility.ts'
 
 export type Spot = [x: number, y: number]
 
@@ -30,7 +30,7 @@ export class WhiteboardUser {
   async hold(from: Spot, to: Spot) {
     await this.page.mouse.move(...from)
     await this.page.mouse.down()
-    await this.page.mouse.move(...to, { steps: 5 })
+    await this.page.mouse.move(...to, { steps: 2 })
   }
 
   async drag(from: Spot, to: Spot) {
@@ -45,7 +45,10 @@ export class WhiteboardUser {
 
   /** An attribute of each finished shape, from the bottom up. */
   #each(attribute: string) {
-    return this.page.locator('.shape').evaluateAll((all, name) => all.map((one) => one.getAttribute(name)), attribute)
+    return this.page.evaluate(
+      (name) => Array.from(document.querySelectorAll('.shape'), (one) => one.getAttribute(name)),
+      attribute,
+    )
   }
 
   kinds = () => this.#each('data-kind')
@@ -53,8 +56,8 @@ export class WhiteboardUser {
 
   /** The middle of each finished shape in the window, from the bottom up. */
   middles = () =>
-    this.page.locator('.shape').evaluateAll((all) =>
-      all.map((one) => {
+    this.page.evaluate(() =>
+      Array.from(document.querySelectorAll('.shape'), (one) => {
         const { x, y, width, height } = one.getBoundingClientRect()
         return [Math.round(x + width / 2), Math.round(y + height / 2)]
       }),
@@ -70,8 +73,7 @@ export class WhiteboardUser {
   focused = () => this.page.evaluate(() => document.activeElement.getAttribute('aria-label'))
 
   async accessibilityFaults() {
-    await this.page.evaluate(axe.source)
-    const { violations } = await this.page.evaluate<axe.AxeResults>('axe.run({ preload: false })')
+    const violations = await violationsOf(this.page)
     return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))
   }
 
@@ -81,7 +83,7 @@ export class WhiteboardUser {
   /** How many shapes are shown as selected, by anyone. */
   frames = () => this.page.locator('.frame').count()
   drafts = () => this.page.locator('.draft').count()
-  cursors = () => this.page.locator('.cursor').allTextContents()
+  cursors = () => this.page.evaluate(() => Array.from(document.querySelectorAll('.cursor'), (one) => one.textContent))
   status = () => this.page.getByRole('status').textContent()
 
   people = () =>

@@ -1,13 +1,12 @@
 import { Symphony } from '@symphony/node'
-import { serve } from '@symphony/testkit'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { lineTo, testServer } from '../testing/harness.ts'
 import { withToken } from '../testing/raw-channels.ts'
 import { SECRET, sign } from '../testing/tokens.ts'
 import { withWhiteboard } from './whiteboard-setup.ts'
 import { WhiteboardUser } from './whiteboard-user.ts'
 
-const { server, openPage, join, enterWithSdk } = withWhiteboard()
+const { server, openPage, join, enterWithSdk } = withWhiteboard({ SYMPHONY_SECRET: SECRET })
 
 test('P2: two pages draw, see each other, and undo only their own shapes', async () => {
   const ada = await join('pair', 'Ada')
@@ -57,7 +56,7 @@ test('shapes are selected, moved, coloured and deleted, each in one undo step', 
   await ada.press('v')
   await ada.hold([250, 250], [270, 400])
   await expect.poll(bo.middles).toEqual(middles(270, 400, 450, 250))
-  await ada.page.mouse.move(280, 450, { steps: 5 })
+  await ada.page.mouse.move(280, 450, { steps: 2 })
   await ada.page.mouse.up()
   await expect.poll(bo.middles).toEqual(middles(280, 450, 450, 250))
   await ada.press('ControlOrMeta+z')
@@ -82,8 +81,7 @@ test('shapes are selected, moved, coloured and deleted, each in one undo step', 
 })
 
 test('P1, P2: after kill -9 both pages reconnect, with what was saved and what was drawn meanwhile', async () => {
-  const own = await serve({ command: 'dev' })
-  onTestFinished(async () => void (await own.stop()))
+  const own = await testServer({ command: 'dev' })
   const ada = await join('crash', 'Ada', own)
   const bo = await join('crash', 'Bo', own)
 
@@ -178,12 +176,11 @@ async function expectViewOnly(user: WhiteboardUser) {
 }
 
 test('a room that closes takes no more edits, not even the one under way, and can still be looked at', async () => {
-  const own = await testServer({ command: 'dev', env: { SYMPHONY_SECRET: SECRET } })
-  const ada = await join('closing', 'Ada', own)
+  const ada = await join('closing', 'Ada')
   await ada.draw('rectangle', [200, 200], [300, 300])
   await expect.poll(ada.status).toBe('Saved')
   await ada.hold([400, 200], [500, 300])
-  await new Symphony({ url: own.httpUrl, secret: SECRET }).deleteRoom('closing')
+  await new Symphony({ url: server().httpUrl, secret: SECRET }).deleteRoom('closing')
   await expect.poll(ada.drafts).toBe(0)
   await ada.page.mouse.up()
   await expectViewOnly(ada)
@@ -192,7 +189,7 @@ test('a room that closes takes no more edits, not even the one under way, and ca
 test('a reader makes no edits, and can look around', async () => {
   const own = await testServer({ args: ['--demo'], env: { SYMPHONY_AUTH: 'on', SYMPHONY_SECRET: SECRET } })
   async function joinWith(access: string) {
-    const page = await openPage(`${own.httpUrl}/healthz`)
+    const page = await openPage(own.httpUrl, { reuse: false, visit: false })
     // The demo has no login, so the token is put into its hello on the way.
     await page.routeWebSocket(/./, (socket) => {
       const toServer = socket.connectToServer()

@@ -1,7 +1,7 @@
 import type { Page } from 'playwright-core'
 import { expect } from 'vitest'
 
-/** What a person does in a Tiptap editor, and what they see there. */
+/** What a person does in a Tiptap editor, and what they see there. It looks without locators, which cost far more. */
 export class Writer {
   readonly page: Page
 
@@ -16,8 +16,8 @@ export class Writer {
     await expect
       .poll(async () => {
         await this.page.keyboard.press(key)
-        return this.page.locator('.tiptap').evaluate(({ editor }, key) => {
-          const { $head } = editor.state.selection
+        return this.page.evaluate((key) => {
+          const { $head } = document.querySelector('.tiptap').editor.state.selection
           return $head.parentOffset === (key === 'Home' ? 0 : $head.parent.content.size)
         }, key)
       })
@@ -41,14 +41,14 @@ export class Writer {
 
   /** Presses Ctrl+Z until no step is left. A pause in typing starts another step, so their number varies. */
   async undoAll() {
-    const canUndo = () => this.page.locator('.tiptap').evaluate(({ editor }) => editor.can().undo())
+    const canUndo = () => this.page.evaluate(() => document.querySelector('.tiptap').editor.can().undo())
     while (await canUndo()) await this.page.keyboard.press('ControlOrMeta+z')
   }
 
   /** The text of each block, without the names on other people's carets. */
   blocks = () =>
-    this.page.locator('.tiptap > *').evaluateAll((all) =>
-      all.map((block) => {
+    this.page.evaluate(() =>
+      Array.from(document.querySelectorAll('.tiptap > *'), (block) => {
         const copy = block.cloneNode(true) as Element
         for (const caret of copy.querySelectorAll('.collaboration-carets__caret')) caret.remove()
         return copy.textContent
@@ -56,9 +56,10 @@ export class Writer {
     )
 
   /** The document as ProseMirror prints it, such as `heading("Plan") paragraph(bold("May"))`. */
-  outline = () => this.page.locator('.tiptap').evaluate(({ editor }) => editor.state.doc.content.content.join(' '))
+  outline = () => this.page.evaluate(() => document.querySelector('.tiptap').editor.state.doc.content.content.join(' '))
 
-  caretOffset = () => this.page.locator('.tiptap').evaluate(({ editor }) => editor.state.selection.$head.parentOffset)
+  caretOffset = () =>
+    this.page.evaluate(() => document.querySelector('.tiptap').editor.state.selection.$head.parentOffset)
 
   carets = () => this.page.locator('.collaboration-carets__label').allTextContents()
 }

@@ -3,13 +3,13 @@ import { SymphonyClient } from '@symphony/client'
 import type { Symphony } from '@symphony/node'
 import { expect, onTestFinished, test } from 'vitest'
 import { WebSocket } from 'ws'
-import type { Viewer } from './viewer.ts'
+import { roomPath, type Viewer } from './viewer.ts'
 
 export interface Site {
   backend: Symphony
   socketUrl: string
-  /** At the overview, logged in if need be. */
-  view(): Promise<Viewer>
+  /** At this page, by default the overview, and logged in if need be. */
+  view(path?: string): Promise<Viewer>
 }
 
 export async function enter({ backend, socketUrl }: Site, name: string, user = 'Ada') {
@@ -53,8 +53,7 @@ export function dashboardBehaviour(site: () => Site) {
     const notes = room.newMap('notes')
     notes.set('title', 'first')
     await room.saved()
-    const { page, goToRoom, button, confirm, text } = await site().view()
-    await goToRoom('versions')
+    const { page, button, confirm, text } = await site().view(roomPath('versions'))
     await page.getByLabel('Version name').fill('Draft')
     await button('Keep').click()
     await button('View Draft').waitFor()
@@ -90,8 +89,7 @@ export function dashboardBehaviour(site: () => Site) {
 
   test('looking at a room does not create it, deleting one asks first, and it can be created again', async () => {
     const { backend } = site()
-    const { page, go, goToRoom, button, confirm, names } = await site().view()
-    await goToRoom('doomed')
+    const { page, go, button, confirm, names } = await site().view(roomPath('doomed'))
     await page.getByText('There is no room of this name').waitFor()
     await expect(backend.getRoom('doomed')).rejects.toMatchObject({ code: 'room_not_found' })
 
@@ -122,8 +120,7 @@ export function dashboardBehaviour(site: () => Site) {
   test('a room with people and no edit is listed, stays unstored, and can be deleted', async () => {
     const { backend } = site()
     const { room } = await enter(site(), 'Écoute')
-    const { page, go, button, confirm } = await site().view()
-    await go('rooms?search=éCOUTE')
+    const { page, button, confirm } = await site().view('rooms?search=éCOUTE')
     await page
       .getByRole('row', { name: /Écoute 1 no edit yet/ })
       .getByRole('link')
@@ -144,8 +141,7 @@ export function dashboardBehaviour(site: () => Site) {
     const { backend } = site()
     await backend.createRoom('signed')
     await backend.updateRoom('signed', { locked: true, metadata: { '<b>title</b>': '<img src=x>', pages: 3 } })
-    const { goToRoom, text } = await site().view()
-    await goToRoom('signed')
+    const { text } = await site().view(roomPath('signed'))
     await expect.poll(text('Settings')).toMatch(/Locked.*<b>title<\/b>\s+<img src=x>.*pages\s+3/s)
     await backend.updateRoom('signed', { locked: false, keepDeleted: true })
     await expect.poll(text('Settings')).toMatch(/^Settings\s*Keeps deleted content/)
@@ -158,8 +154,7 @@ export function dashboardBehaviour(site: () => Site) {
     })
     await backend.createVersion('worn', { name: 'Before' })
     const before = await backend.getRoom('worn')
-    const { page, goToRoom, button, confirm, text } = await site().view()
-    await goToRoom('worn')
+    const { page, button, confirm, text } = await site().view(roomPath('worn'))
     await button('Compact').click()
     await confirm('Cancel')
     expect((await backend.getRoom('worn')).generation).toBe(before.generation)

@@ -1,18 +1,22 @@
 import { Symphony } from '@symphony/node'
-import { type Cluster, freePort, INSTALL_TIMEOUT_MS, startCluster } from '@symphony/testkit'
+import { type Cluster, freePort, INSTALL_TIMEOUT_MS, type PostgresService, startPostgres } from '@symphony/testkit'
 import { afterAll, beforeAll, expect, test } from 'vitest'
-import { withChromium } from '../browser/browser.ts'
+import { withReusedPages } from '../browser/browser.ts'
+import { testCluster } from '../testing/services.ts'
 import { dashboardBehaviour, enter, type Site } from './behaviour.ts'
-import { openDashboard } from './viewer.ts'
+import { openDashboard, roomPath } from './viewer.ts'
 
-const openPage = withChromium()
+const openPage = withReusedPages()
+let postgres: PostgresService
 let cluster: Cluster
 let dashboard: NonNullable<Cluster['dashboard']>
 let site: Site
 
 beforeAll(async () => {
   const balancerPort = await freePort()
-  cluster = await startCluster({
+  postgres = await startPostgres()
+  cluster = await testCluster({
+    postgres,
     dashboard: true,
     balancerPort,
     env: { SYMPHONY_AUTH: 'on', SYMPHONY_DASHBOARD: 'true' },
@@ -21,16 +25,19 @@ beforeAll(async () => {
   site = {
     backend: new Symphony({ url: `http://127.0.0.1:${balancerPort}`, secret: cluster.secret }),
     socketUrl: `ws://127.0.0.1:${balancerPort}`,
-    async view() {
+    async view(path) {
       const viewer = await openDashboard(openPage, dashboard.url)
-      await viewer.go()
+      await viewer.go(path)
       await viewer.logIn(await site.backend.token({ user: 'ops', admin: true }))
       await expect.poll(viewer.status).toBe('Live')
       return viewer
     },
   }
 }, INSTALL_TIMEOUT_MS)
-afterAll(() => cluster?.stop())
+afterAll(async () => {
+  await cluster?.stop()
+  await postgres?.stop()
+})
 
 dashboardBehaviour(() => site)
 
@@ -88,7 +95,7 @@ test('a sync server that is asked to has the dashboard too, where a logout on an
 test('with Postgres down it says so, shows no figure, still shows a document, and recovers', async () => {
   await site.backend.edit('steady', (doc) => doc.getText('body').insert(0, 'still here'))
   const { page, figure, alerts, status, goToRoom, text, expectAccessible } = await site.view()
-  await cluster.postgres.stop()
+  await postgres.stop()
   try {
     await expect.poll(alerts).toContain('Postgres does not answer')
     expect(await page.locator('.figure').allInnerTexts()).toEqual(Array(6).fill('–'))
@@ -97,7 +104,7 @@ test('with Postgres down it says so, shows no figure, still shows a document, an
     await goToRoom('steady')
     await expect.poll(text('Document')).toContain('still here')
   } finally {
-    await cluster.postgres.start()
+    await postgres.start()
   }
   await expect.poll(status).toBe('Live')
   await expect.poll(figure('Size')).toMatch(/\d B/)
@@ -119,8 +126,7 @@ test('with its own server down it says so, shows no figure, and recovers', async
 
 test('with the sync servers down it says so, shows no document, and recovers', async () => {
   await site.backend.edit('outage', (doc) => doc.getText('body').insert(0, 'kept'))
-  const { page, alerts, status, goToRoom, text } = await site.view()
-  await goToRoom('outage')
+  const { page, alerts, status, text } = await site.view(roomPath('outage'))
   await expect.poll(text('Document')).toContain('kept')
   await Promise.all(cluster.servers.map((server) => server.kill('SIGTERM')))
   await expect.poll(alerts).toContain('The sync servers do not answer')
@@ -140,6 +146,6 @@ test("a killed server's connections leave the counts", async () => {
   await enter({ ...site, socketUrl: victim.url }, 'stranded')
   await expect.poll(figure('Connections')).toBe('1')
   await victim.kill()
-  await expect.poll(figure('Connections'), { timeout: 40_000 }).toBe('0')
+  await expect.poll(figure('Connections'), { timeout: 40_000, interval: 500 }).toBe('0')
   expect((await text('Servers')()).match(/Live/g)).toHaveLength(1)
 })

@@ -5,13 +5,17 @@ import { openDashboard } from './viewer.ts'
 
 const secret = 'a secret of at least thirty-two characters'
 
-/** Starts `symphony dev`. The site's viewer has opened no page yet. */
+/** Starts `symphony dev`. */
 export async function startDevSite(openPage: OpenPage) {
   const server = await serve({ command: 'dev', env: { SYMPHONY_SECRET: secret, SYMPHONY_AUTH: undefined } })
   const site = {
     backend: new Symphony({ url: server.httpUrl, secret }),
     socketUrl: server.url,
-    view: () => openDashboard(openPage, `${server.httpUrl}/dashboard/`),
+    async view(path?: string) {
+      const viewer = await openDashboard(openPage, `${server.httpUrl}/dashboard/`)
+      await viewer.go(path)
+      return viewer
+    },
   }
   return { server, site }
 }

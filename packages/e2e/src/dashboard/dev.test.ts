@@ -2,25 +2,17 @@ import { readFile } from 'node:fs/promises'
 import type { Served } from '@symphony/testkit'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import * as Y from 'yjs'
-import { withChromium } from '../browser/browser.ts'
+import { withReusedPages } from '../browser/browser.ts'
 import { dashboardBehaviour, enter, type Site } from './behaviour.ts'
 import { startDevSite } from './dev-site.ts'
+import { roomPath } from './viewer.ts'
 
-const openPage = withChromium()
+const openPage = withReusedPages()
 let server: Served
 let site: Site
 
 beforeAll(async () => {
-  const dev = await startDevSite(openPage)
-  server = dev.server
-  site = {
-    ...dev.site,
-    async view() {
-      const viewer = await dev.site.view()
-      await viewer.go()
-      return viewer
-    },
-  }
+  ;({ server, site } = await startDevSite(openPage))
 })
 afterAll(() => server?.stop())
 
@@ -42,8 +34,7 @@ test('a chart shows what happened before the page was opened', async () => {
 test('the list is searched, sorted and paged, stays live, and keeps its place over a reload', async () => {
   const all = Array.from({ length: 30 }, (_, index) => `list/${index + 10}`)
   await Promise.all(all.map((name) => site.backend.edit(name, (doc) => doc.getText('t').insert(0, name))))
-  const { page, go, button, names } = await site.view()
-  await go('rooms')
+  const { page, go, button, names } = await site.view('rooms')
   await page.getByRole('searchbox').fill('LIST/')
   await expect.poll(names).toEqual(all.slice(0, 25))
   await button('Next').click()
@@ -66,8 +57,7 @@ test('the tree opens its top levels, keeps what is unfolded through edits, and d
   const { room } = await enter(site, 'tree')
   const shapes = room.newMap('shapes')
   shapes.set('sun', { size: 1, at: { x: 4 } })
-  const { page, goToRoom, button, text } = await site.view()
-  await goToRoom('tree')
+  const { page, button, text } = await site.view(roomPath('tree'))
   await expect.poll(text('Document')).toContain('size: 1')
   expect(await text('Document')()).not.toContain('x: 4')
   await button(/^at /).press('Enter')
@@ -93,8 +83,7 @@ test('a 5 MB document is shown a page at a time, and is not sent again while it 
     doc.getText('prose').insert(0, 'word '.repeat(500_000))
     doc.getArray('rows').push(Array.from({ length: 25_000 }, (_, id) => ({ id, note: 'n'.repeat(90) })))
   })
-  const { page, goToRoom, button, text } = await site.view()
-  await goToRoom('large')
+  const { page, button, text } = await site.view(roomPath('large'))
   await button('Show more (24,950 left)').click()
   await button('Show more (24,750 left)').waitFor()
   const words = async () => (await text('Document')()).match(/word/g)?.length
@@ -107,8 +96,7 @@ test('a 5 MB document is shown a page at a time, and is not sent again while it 
 
 test('a room that is nearly full says so, in lists too, for as long as it is', async () => {
   await site.backend.edit('brimming', (doc) => doc.getText('text').insert(0, 'x'.repeat(14 * 2 ** 20)))
-  const { page, go } = await site.view()
-  await go('rooms?search=brimming')
+  const { page } = await site.view('rooms?search=brimming')
   await page
     .getByRole('row', { name: /brimming 87% full/ })
     .getByRole('link')

@@ -5,18 +5,18 @@ import { type Served, serve } from '@symphony/testkit'
 import type { Locator, Page } from 'playwright-core'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import * as Y from 'yjs'
-import { withChromium } from '../browser/browser.ts'
+import { withReusedPages } from '../browser/browser.ts'
 import { stockProvider } from '../testing/stock-client.ts'
 import { replaceSnapshot } from '../testing/store.ts'
 import { enter, type Site } from './behaviour.ts'
 import { startDevSite } from './dev-site.ts'
-import { openDashboard } from './viewer.ts'
+import { openDashboard, roomPath } from './viewer.ts'
 
 const SCREENS = [
   ['desktop', { width: 1200, height: 600 }],
   ['phone', { width: 360, height: 640 }],
 ] as const
-const openPage = withChromium()
+const openPage = withReusedPages()
 let server: Served
 let site: Site
 
@@ -29,8 +29,7 @@ afterAll(() => server?.stop())
 async function viewRoom(name: string, edit: (doc: Y.Doc) => void, versions: string[] = []) {
   await site.backend.edit(name, edit)
   for (const version of versions) await site.backend.createVersion(name, { name: version })
-  const viewer = await site.view()
-  await viewer.goToRoom(name)
+  const viewer = await site.view(roomPath(name))
   await viewer.page.locator('.tree').waitFor()
   return viewer
 }
@@ -185,7 +184,8 @@ test.each(['room?name=scrolled', 'rooms', ''])(
   'coming back to the tab keeps the scroll position of /%s',
   async (path) => {
     for (let rooms = 0; rooms < 12; rooms++) await enter(site, `busy ${rooms}`)
-    const { page, go, status } = await viewRoom('scrolled', manyLines)
+    await site.backend.edit('scrolled', manyLines)
+    const { page, go, status } = await openDashboard(openPage, `${server.httpUrl}/dashboard/`)
     await page.setViewportSize({ width: 1200, height: 400 })
     await go(path)
     await page.getByText(path.includes('scrolled') ? 'a line' : 'busy 9').waitFor()
@@ -280,8 +280,7 @@ test("a text and an editor's rich text open as text, in which markup stays text"
 
 test('a search is trimmed, and can still be typed with spaces inside', async () => {
   await site.backend.edit('two words', oneLine)
-  const { page, go, names } = await site.view()
-  await go('rooms')
+  const { page, names } = await site.view('rooms')
   await page.getByRole('searchbox').fill('  two ')
   await expect.poll(names).toEqual(['two words'])
   await page.keyboard.type('words  ')
@@ -301,7 +300,7 @@ test("a stock client shows by its user's name", async () => {
 })
 
 test('an unknown address is a page that leads back', async () => {
-  const { page, go } = await site.view()
+  const { page, go } = await openDashboard(openPage, `${server.httpUrl}/dashboard/`)
   expect((await go('rooms/plan'))?.status()).toBe(404)
   await page.getByText('There is no page at this address').waitFor()
   await page.getByRole('link', { name: 'overview', exact: true }).click()
@@ -327,8 +326,7 @@ test("a version shows its authors and its changes, a page at a time, and the roo
   await backend.edit('discussed', oneLine)
   await backend.compactRoom('discussed')
 
-  const { page, goToRoom, panel, button, text, expectAccessible } = await site.view()
-  await goToRoom('discussed')
+  const { page, panel, button, text, expectAccessible } = await site.view(roomPath('discussed'))
   await expect.poll(text('Versions')).toContain(`By ${markup}`)
   const rows = await panel('Versions').getByRole('listitem').allInnerTexts()
   expect(rows.map((row) => row.includes('· automatic'))).toEqual(rows.map((row) => !row.startsWith('Draft')))

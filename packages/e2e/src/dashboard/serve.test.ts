@@ -2,21 +2,21 @@
 import { Symphony } from '@symphony/node'
 import { type Child, freePort, INSTALL_TIMEOUT_MS, type Served, serve } from '@symphony/testkit'
 import { afterAll, beforeAll, expect, test } from 'vitest'
-import { withChromium } from '../browser/browser.ts'
+import { withReusedPages } from '../browser/browser.ts'
 import { BALANCERS } from '../docker/testing/balancers.ts'
 import { dashboardBehaviour, type Site } from './behaviour.ts'
 import { openDashboard } from './viewer.ts'
 
 const secret = 'a secret of at least thirty-two characters'
-const openPage = withChromium()
+const openPage = withReusedPages()
 const proxies: Child[] = []
 const addresses: Record<string, string> = {}
 let server: Served
 let site: Site
 
-async function view(proxy: string) {
+async function view(proxy: string, path?: string) {
   const viewer = await openDashboard(openPage, addresses[proxy] as string, { ignoreHTTPSErrors: true })
-  await viewer.go()
+  await viewer.go(path)
   await viewer.logIn(await site.backend.token({ user: 'ops', admin: true }))
   await expect.poll(viewer.status).toBe('Live')
   return viewer
@@ -31,7 +31,11 @@ beforeAll(async () => {
     proxies.push(child)
     addresses[kind] = `https://127.0.0.1:${tlsPort}/dashboard/`
   }
-  site = { backend: new Symphony({ url: server.httpUrl, secret }), socketUrl: server.url, view: () => view('nginx') }
+  site = {
+    backend: new Symphony({ url: server.httpUrl, secret }),
+    socketUrl: server.url,
+    view: (path) => view('nginx', path),
+  }
 }, INSTALL_TIMEOUT_MS)
 afterAll(() => Promise.all([server, ...proxies].map((program) => program?.stop())))
 

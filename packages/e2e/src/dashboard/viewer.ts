@@ -1,18 +1,19 @@
-import axe from 'axe-core'
 import type { BrowserContextOptions, Locator, Page } from 'playwright-core'
 import { expect, onTestFinished } from 'vitest'
+import { violationsOf } from '../browser/accessibility.ts'
 import type { OpenPage } from '../browser/browser.ts'
+
+export const roomPath = (name: string) => `room?name=${encodeURIComponent(name)}`
 
 /** Someone at the dashboard. Their test fails if a page breaks its content security policy. */
 export async function openDashboard(openPage: OpenPage, base: string, options?: BrowserContextOptions) {
-  // The listener must be there before the first real page is.
-  const page: Page = await openPage(`${base}healthz`, options)
-  const violations: string[] = []
-  await page.exposeFunction('reportViolation', (text: string) => violations.push(text))
-  await page.addInitScript(
-    `addEventListener('securitypolicyviolation', (e) => reportViolation(e.violatedDirective + ' ' + e.blockedURI))`,
+  const page: Page = await openPage(base, { ...options, visit: false })
+  const listener = await page.addInitScript(() =>
+    addEventListener('securitypolicyviolation', ({ violatedDirective, blockedURI }) => {
+      throw new Error(`${blockedURI} breaks ${violatedDirective}`)
+    }),
   )
-  onTestFinished(() => expect(violations).toEqual([]))
+  onTestFinished(() => listener.dispose())
 
   const panel = (name: string) => page.getByRole('region', { name, exact: true })
   const button = (name: string | RegExp, within: Page | Locator = page) =>
@@ -23,7 +24,7 @@ export async function openDashboard(openPage: OpenPage, base: string, options?: 
     panel,
     button,
     go: (path = '') => page.goto(base + path),
-    goToRoom: (name: string) => page.goto(`${base}room?name=${encodeURIComponent(name)}`),
+    goToRoom: (name: string) => page.goto(base + roomPath(name)),
     text: (name: string) => () => panel(name).innerText(),
     figure: (name: string) => () => panel(name).locator('.figure').innerText(),
     status: () => page.getByRole('status', { name: 'Stream' }).innerText(),
@@ -38,10 +39,9 @@ export async function openDashboard(openPage: OpenPage, base: string, options?: 
 
     /** In both colour schemes. */
     async expectAccessible() {
-      await page.evaluate(axe.source)
       for (const colorScheme of ['dark', 'light'] as const) {
         await page.emulateMedia({ colorScheme })
-        const { violations: found } = await page.evaluate<axe.AxeResults>('axe.run({ preload: false })')
+        const found = await violationsOf(page)
         const serious = found.filter(({ impact }) => impact === 'serious' || impact === 'critical')
         expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([])
       }

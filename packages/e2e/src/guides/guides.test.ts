@@ -11,7 +11,7 @@ import express from 'express'
 import type { Page } from 'playwright-core'
 import { afterAll, beforeAll, expect, test, vi } from 'vitest'
 import { all, write } from '../backend/testing/backend.ts'
-import { withChromium } from '../browser/browser.ts'
+import { withReusedPages } from '../browser/browser.ts'
 import { storageSettled } from '../browser/storage.ts'
 import { Writer } from '../browser/writer.ts'
 import { appendText, testServer } from '../testing/harness.ts'
@@ -22,7 +22,7 @@ const SECRET = 'a secret that only these tests know'
 const RECORD_TYPES = fileURLToPath(new URL('record-types.ts', import.meta.url))
 
 // While its socket fails, the SDK tries the server over HTTP.
-const openPage = withChromium(() => [server.httpUrl])
+const openPage = withReusedPages(() => [server.httpUrl])
 let server: Served
 let symphony: Symphony
 let root: string

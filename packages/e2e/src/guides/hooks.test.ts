@@ -6,7 +6,7 @@ import { freePort, INSTALL_TIMEOUT_MS, postgresUrl, startPostgres } from '@symph
 import express from 'express'
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest'
 import * as Y from 'yjs'
-import { withChromium } from '../browser/browser.ts'
+import { withReusedPages } from '../browser/browser.ts'
 import { Writer } from '../browser/writer.ts'
 import { appendText, join, knock, readText, testServer } from '../testing/harness.ts'
 import { SECRET, sign } from '../testing/tokens.ts'
@@ -14,7 +14,7 @@ import { extractGuides, serveGuide } from './guide.ts'
 
 const SOON = { timeout: 60_000 }
 const port = await freePort()
-const openPage = withChromium(() => [`http://127.0.0.1:${port}`])
+const openPage = withReusedPages(() => [`http://127.0.0.1:${port}`])
 let root: string
 
 beforeAll(() => {

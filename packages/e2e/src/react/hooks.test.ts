@@ -7,14 +7,14 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest'
 import { WebSocket } from 'ws'
 import * as Y from 'yjs'
 import { StoreRegistry } from '../../../react/src/store-registry.ts'
-import { withChromium } from '../browser/browser.ts'
+import { withReusedPages } from '../browser/browser.ts'
 import { lineTo, testServer } from '../testing/harness.ts'
 import { App } from './testing/App.tsx'
 import { RoomProvider } from './testing/room.ts'
 import { startSite } from './testing/site.ts'
 
 const SECRET = 'a secret of more than thirty-two characters'
-const openPage = withChromium()
+const openPage = withReusedPages()
 let server: Served
 let site: Awaited<ReturnType<typeof startSite>>
 
@@ -23,6 +23,8 @@ beforeAll(async () => {
 })
 afterAll(() => Promise.all([server?.stop(), site?.close()]))
 
+const textsOf = (selector) => Array.from(document.querySelectorAll(selector), (one) => one.textContent)
+
 async function open(first) {
   const page = await openPage(site.url)
   const show = (props) => page.evaluate((all) => show(all), { url: server.url, ...first, ...props })
@@ -30,7 +32,7 @@ async function open(first) {
   return {
     page,
     show,
-    sees: (id, text) => expect.poll(() => page.locator(`#${id}`).allTextContents()).toEqual([text]),
+    sees: (id, text) => expect.poll(() => page.evaluate(textsOf, `#${id}`)).toEqual([text]),
     sockets: () => page.evaluate(() => sockets()),
     takeRenders: () => page.evaluate(() => renders.splice(0)),
     complaints: () => page.evaluate(() => complaints),

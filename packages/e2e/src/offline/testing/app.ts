@@ -1,5 +1,5 @@
 import { afterAll, beforeAll } from 'vitest'
-import { withChromium } from '../../browser/browser.ts'
+import { withReusedPages } from '../../browser/browser.ts'
 import { serveScript } from '../../browser/script-page.ts'
 
 /** Runs in the page. `enter` leaves the client, its room, the room's text and what was reported on `window`. */
@@ -32,7 +32,7 @@ const APP = `
 
 /** Serves a bare app from a server that stays up. Each call of the result gives a browser profile that is in no room. */
 export function withApp() {
-  const open = withChromium()
+  const open = withReusedPages()
   let site: Awaited<ReturnType<typeof serveScript>>
   beforeAll(async () => {
     site = await serveScript(APP)
@@ -41,12 +41,12 @@ export function withApp() {
 
   return async () => {
     const origin = site.url
-    const unused = [await open(origin)]
-    const context = unused[0].context()
+    // The first tab stays blank, and keeps the profile's process up while the others come and go.
+    const context = (await open(origin, { visit: false })).context()
 
     /** Opens a tab, runs `prepare` in it before any of its scripts, and enters the room. */
     async function tab(options, prepare) {
-      const page = unused.pop() ?? (await context.newPage())
+      const page = await context.newPage()
       if (prepare) await page.addInitScript(prepare)
       await page.goto(origin)
       const run = page.evaluate.bind(page)

@@ -13,6 +13,8 @@ export async function startSite() {
     cacheDir: tempDir(),
     logLevel: 'error',
     resolve: { conditions: ['symphony-source', ...defaultClientConditions] },
+    // As in an app that has installed them: one file each, and not one for each module.
+    optimizeDeps: { include: ['@symphony/client', '@symphony/react'] },
     server: { host: '127.0.0.1', port, strictPort: true, watch: null, forwardConsole: false },
     plugins: [
       { name: 'edition', enforce: 'pre', transform: (code) => code.replace('First edition', edition) },
