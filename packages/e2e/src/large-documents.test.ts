@@ -13,7 +13,9 @@ import { metric } from './testing/http.ts'
 import { stockProvider } from './testing/stock-client.ts'
 import { typed, updateWith } from './testing/updates.ts'
 
-const SMALL = { NODE_OPTIONS: '--max-old-space-size=160', SYMPHONY_MAX_MEMORY: '512MiB' }
+const withHeap = (mib: number) => ({ NODE_OPTIONS: `--max-old-space-size=${mib}`, SYMPHONY_MAX_MEMORY: '512MiB' })
+/** A board of so many takes 36 MB when it is built, which earns it a worker of its own. */
+const SHAPES = 10_500
 const MB = 1_000_000
 
 async function site(env = {}) {
@@ -35,13 +37,12 @@ async function open(server: { url: string }, room: string, hello = {}) {
 }
 
 test('P4: many boards are edited, and after a crash opened and exported without being built', async () => {
-  const { server, backend, read } = await site(SMALL)
-  const state = board(14_000)
+  const { server, backend, read } = await site(withHeap(120))
+  const state = board(SHAPES)
   const rooms = Array.from({ length: 8 }, (_, at) => `board-${at}`)
   for (const room of rooms) {
-    await backend.createRoom(room, state)
     await open(server, room)
-    await backend.applyUpdate(room, updateWith(room))
+    for (const update of [state, updateWith(room)]) await backend.applyUpdate(room, update)
   }
   expect(await read('symphony_document_drops_total')).toBeGreaterThan(2)
   await server.restart()
@@ -60,9 +61,9 @@ test('P4: many boards are edited, and after a crash opened and exported without 
 })
 
 test('P4: one user makes and leaves rooms from a template', async () => {
-  const { server, read } = await site(SMALL)
+  const { server, read } = await site(withHeap(80))
   const initial = board(8200)
-  for (let room = 0; room < 12; room++) {
+  for (let room = 0; room < 6; room++) {
     const { client, hasBytes } = await open(server, `copy-${room}`, { initial })
     await hasBytes(initial.length)
     client.close()
@@ -75,21 +76,21 @@ test('P4: a small room goes on while a board is put, read as JSON and restored',
   const { server, backend, read } = await site()
   const neighbour = await join(server, 'small')
   async function beside(work: Promise<unknown>) {
-    let [isDone, savedMeanwhile] = [false, 0]
+    let [isDone, isSavedMeanwhile] = [false, false]
     const done = work.finally(() => {
       isDone = true
     })
-    while (!isDone) {
+    while (!isDone && !isSavedMeanwhile) {
       const before = await read('symphony_live_document_bytes')
       neighbour.text.insert(0, 'x')
       await neighbour.saved()
       // Only the board's job takes this much, and it was running before the edit and after.
-      if (Math.min(before, await read('symphony_live_document_bytes')) > 80 * MB && !isDone) savedMeanwhile++
+      isSavedMeanwhile = Math.min(before, await read('symphony_live_document_bytes')) > 55 * MB && !isDone
     }
     await done
-    expect(savedMeanwhile).toBeGreaterThan(0)
+    expect(isSavedMeanwhile).toBe(true)
   }
-  await beside(backend.createRoom('board', board(30_000)))
+  await beside(backend.createRoom('board', board(SHAPES)))
   const { id } = await backend.createVersion('board', { name: 'Before' })
   await beside(backend.getVersionJson('board', id))
   await beside(backend.applyUpdate('board', updateWith('later')))

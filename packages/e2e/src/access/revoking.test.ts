@@ -3,7 +3,7 @@ import { request } from 'node:http'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Symphony } from '@symphony/node'
 import { tempDir } from '@symphony/testkit'
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import * as Y from 'yjs'
 import { visit } from '../polling/office.ts'
 import { join, joinStock, knock, testServer } from '../testing/harness.ts'
@@ -24,12 +24,11 @@ async function admits(site, token, room = 'room') {
   )
 }
 
-/** Puts this process's clock ahead, and not that of a server which runs as its own. */
-function shiftClock(seconds) {
+/** Puts this process's clock ahead while `act` runs, and not that of a server which runs as its own. */
+async function withClockOff(seconds, act) {
   const realNow = Date.now
   const spy = vi.spyOn(Date, 'now').mockImplementation(() => realNow() + 1000 * seconds)
-  onTestFinished(() => spy.mockRestore())
-  return { rightIat: () => Math.floor(realNow() / 1000) }
+  return act(() => Math.floor(realNow() / 1000)).finally(() => spy.mockRestore())
 }
 
 test('P5: a pattern revokes a user in its rooms, and with no user everyone there but admins on the API', async () => {
@@ -79,26 +78,31 @@ test.each([3, 50])('P5: a token from a clock %i s fast stays refused once it was
   for (const token of later) expect(await admits(second, token)).toBe(true)
 })
 
-test.each([3, 50, -3, -300])(
-  'P5: a backend whose clock is %i s off revokes its earlier tokens only',
-  async (seconds) => {
-    const server = await testServer(WITH_TOKENS)
-    const { rightIat } = shiftClock(seconds)
-    const [backend, colleague] = [backendOf(server), backendOf(server)]
-    const ada = { user: 'ada', admin: true }
-    const earlier = [await backend.token(ada), await colleague.token(ada), sign({ iat: rightIat() })]
-    await backend.revoke({ user: 'ada' })
-    const later = [await backend.token(ada)]
-    if (seconds > -10) later.push(await colleague.token(ada))
-    if (seconds < 10) later.push(sign({ iat: rightIat() }))
+test('P5: a backend whose clock is 3, 50, -3 or -300 s off revokes its earlier tokens only', async () => {
+  const server = await testServer(WITH_TOKENS)
+  const cases = []
+  for (const seconds of [3, 50, -3, -300]) {
+    await withClockOff(seconds, async (rightIat) => {
+      const [backend, colleague] = [backendOf(server), backendOf(server)]
+      const user = `${seconds} s off`
+      const grant = { user, admin: true }
+      const earlier = [await backend.token(grant), await colleague.token(grant), sign({ sub: user, iat: rightIat() })]
+      await backend.revoke({ user })
+      const later = [await backend.token(grant)]
+      if (seconds > -10) later.push(await colleague.token(grant))
+      if (seconds < 10) later.push(sign({ sub: user, iat: rightIat() }))
+      cases.push({ user, earlier, later })
+    })
+  }
 
-    await server.restart()
-    for (const token of earlier) expect(await admits(server, token)).toBe(4403)
-    for (const token of later) expect(await admits(server, token)).toBe(true)
+  await server.restart()
+  for (const { user, earlier, later } of cases) {
+    for (const token of earlier) expect(await admits(server, token), user).toBe(4403)
+    for (const token of later) expect(await admits(server, token), user).toBe(true)
     const headers = { authorization: `Bearer ${earlier[0]}` }
-    expect((await fetch(`${server.httpUrl}/api/rooms`, { headers })).status).toBe(403)
-  },
-)
+    expect((await fetch(`${server.httpUrl}/api/rooms`, { headers })).status, user).toBe(403)
+  }
+})
 
 test('P5: nobody can edit once a revocation has been answered, by any client or transport', async () => {
   const site = await testSite()

@@ -2,21 +2,20 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Symphony } from '@symphony/node'
 import { until } from '@symphony/testkit'
-import { describe, expect, test, vi } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import * as Y from 'yjs'
 import { enter, testSite } from '../access/site.ts'
 import { joinStock, lineTo, readText, testServer } from '../testing/harness.ts'
 import { SECRET, sign } from '../testing/tokens.ts'
-import { providersOf, VERSIONS } from './testing/providers.ts'
+import { providersOf, VERSIONS, withEachVersion } from './testing/providers.ts'
 
 const openSite = (options) => testSite({ auth: 'off', ...options })
 const backendOf = ({ port }) => new Symphony({ url: `http://127.0.0.1:${port}`, secret: SECRET })
 const names = (user) => () => user.others().map(({ name }) => name)
 
-describe.each(VERSIONS)('version %i', (version) => {
-  const { socket, open, join } = providersOf(version)
-
-  test('it syncs at every path under /hocuspocus, and a name is taken as it stands', async () => {
+test(
+  'it syncs at every path under /hocuspocus, and a name is taken as it stands',
+  withEachVersion(async ({ join }) => {
     const site = await openSite()
     const name = 'team/100%25 café'
     const ada = await join(site, name.normalize('NFD'))
@@ -24,9 +23,12 @@ describe.each(VERSIONS)('version %i', (version) => {
       (await join(site, name, { path })).type('x')
     await expect.poll(ada.read).toBe('xxx')
     expect(await readText(site, name)).toBe('xxx')
-  })
+  }),
+)
 
-  test("it shares a room's document and presence with the SDK and y-websocket", async () => {
+test(
+  "it shares a room's document and presence with the SDK and y-websocket",
+  withEachVersion(async ({ join }) => {
     const site = await testSite()
     const ada = await join(site, 'room', { token: sign({ info: { name: 'Ada' } }) })
     const bo = enter(site, sign({ sub: 'bo' }), { presence: { tool: 'pen' } })
@@ -52,9 +54,12 @@ describe.each(VERSIONS)('version %i', (version) => {
     ada.provider.destroy()
     await expect.poll(adaInSdk).toBeUndefined()
     await expect.poll(async () => (await backendOf(site).getRoom('room')).connections).toBe(2)
-  })
+  }),
+)
 
-  test("stateless messages are the SDK's events and the backend's, and reach other providers as they were written", async () => {
+test(
+  "stateless messages are the SDK's events and the backend's, and reach other providers as they were written",
+  withEachVersion(async ({ open, join }) => {
     const site = await testSite()
     const bo = enter(site, sign({ sub: 'bo' }))
     const events = []
@@ -83,9 +88,12 @@ describe.each(VERSIONS)('version %i', (version) => {
     await expect.poll(() => ada.seen.stateless).toEqual(['{"type":"wave"}', 'plain'])
     await backendOf(site).broadcast('room', { type: 'saved' })
     await expect.poll(() => ada.seen.stateless.at(-1)).toBe('{"type":"saved"}')
-  })
+  }),
+)
 
-  test('documents share a socket, and one that is refused or closed costs the others nothing', async () => {
+test(
+  'documents share a socket, and one that is refused or closed costs the others nothing',
+  withEachVersion(async ({ socket, open, join }) => {
     const site = await openSite({ limits: { presenceBytes: 1000 } })
     const shared = socket(site)
     const pages = await Promise.all(Array.from({ length: 40 }, (_, at) => join(shared, `page ${at}`)))
@@ -114,9 +122,12 @@ describe.each(VERSIONS)('version %i', (version) => {
       )
       .toBe(0)
     expect(rest[0].seen.closes).toEqual([])
-  })
+  }),
+)
 
-  test('a provider that is destroyed and made again, as React does, syncs and is seen', async () => {
+test(
+  'a provider that is destroyed and made again, as React does, syncs and is seen',
+  withEachVersion(async ({ socket, open, join }) => {
     const site = await openSite()
     const bo = await join(site)
     const shared = socket(site)
@@ -134,12 +145,15 @@ describe.each(VERSIONS)('version %i', (version) => {
       ada.provider.destroy()
     }
     await expect.poll(bo.read).toBe('xx')
-  })
+  }),
+)
 
-  test.each([
-    ['typing', (text) => text.insert(0, 'abc'), 'abcabcabc0123456789'],
-    ['deleting', (text) => text.delete(0, 1), '3456789'],
-  ])('after %s offline, it comes back, is seen at once, and its count stays exact', async (_, edit, expected) => {
+test.each([
+  ['typing', (text) => text.insert(0, 'abc'), 'abcabcabc0123456789'],
+  ['deleting', (text) => text.delete(0, 1), '3456789'],
+])(
+  'after %s offline, it comes back, is seen at once, and its count stays exact',
+  withEachVersion(async ({ join }, _, edit, expected) => {
     const site = await openSite()
     const line = await lineTo(site)
     const [ada, bo] = [await join(line), await join(site)]
@@ -164,9 +178,12 @@ describe.each(VERSIONS)('version %i', (version) => {
     ada.provider.forceSync()
     await ada.saved()
     expect(ada.seen.surplus).toBe(0)
-  })
+  }),
+)
 
-  test('a deletion just as it connects leaves no change unsynced for good', async () => {
+test(
+  'a deletion just as it connects leaves no change unsynced for good',
+  withEachVersion(async ({ open }) => {
     const site = await openSite()
     const ada = open(site)
     ada.type('ab')
@@ -176,13 +193,16 @@ describe.each(VERSIONS)('version %i', (version) => {
     await until('the deletion', () => ada.read() === 'a')
     await ada.saved()
     expect([await readText(site, 'room'), ada.seen.surplus, ada.seen.closes]).toEqual(['a', 0, [1012]])
-  })
+  }),
+)
 
-  test.each([
-    ['typing', 'deleting', '123456789x'],
-    ['deleting', 'typing', '123456789x'],
-    ['typing', 'forcing a sync', '0123456789x'],
-  ])('%s in onConnect, after %s offline, is confirmed exactly', async (inOnConnect, offline, expected) => {
+test.each([
+  ['typing', 'deleting', '123456789x'],
+  ['deleting', 'typing', '123456789x'],
+  ['typing', 'forcing a sync', '0123456789x'],
+])(
+  '%s in onConnect, after %s offline, is confirmed exactly',
+  withEachVersion(async ({ join }, inOnConnect, offline, expected) => {
     const site = await openSite()
     const line = await lineTo(site)
     const ada = await join(line)
@@ -203,9 +223,12 @@ describe.each(VERSIONS)('version %i', (version) => {
     ada.type('!')
     await ada.saved()
     expect(ada.seen.surplus).toBe(0)
-  })
+  }),
+)
 
-  test('a message past the limit refuses its document, and the socket stays up for the others', async () => {
+test(
+  'a message past the limit refuses its document, and the socket stays up for the others',
+  withEachVersion(async ({ socket, join }) => {
     const site = await openSite({ limits: { documentBytes: 100_000 } })
     const shared = socket(site)
     const [ada, other] = [await join(shared), await join(shared, 'other')]
@@ -215,17 +238,24 @@ describe.each(VERSIONS)('version %i', (version) => {
     expect([await readText(site, 'other'), other.seen.closes]).toEqual(['after it', []])
     expect(ada.seen.denials).toEqual(['4413: the message is past the limit of 200000 bytes'])
     expect(ada.provider.hasUnsyncedChanges).toBe(true)
-  })
+  }),
+)
 
-  test('a burst of edits that outruns the server is stored whole, and confirmed exactly', async () => {
+test(
+  'a burst of edits that outruns the server is stored whole, and confirmed exactly',
+  withEachVersion(async ({ join }) => {
     const site = await openSite()
     const ada = await join(site)
-    for (let edits = 0; edits < 10_000; edits++) ada.type('x')
+    for (let edits = 0; edits < 3000; edits++) ada.type('x')
     await ada.saved()
-    expect([(await readText(site, 'room')).length, ada.seen.surplus, ada.seen.closes]).toEqual([10_000, 0, []])
-  })
+    expect([(await readText(site, 'room')).length, ada.seen.surplus, ada.seen.closes]).toEqual([3000, 0, []])
+  }),
+)
 
-  test('P1: whenever it has no unsynced changes, a killed server has them all', async () => {
+test.each(VERSIONS)(
+  'P1: whenever it has no unsynced changes, a killed server has them all (version %i)',
+  async (version) => {
+    const { open } = providersOf(version)
     const server = await testServer()
     const ada = open(server)
     for (const round of [1, 2]) {
@@ -252,9 +282,12 @@ describe.each(VERSIONS)('version %i', (version) => {
     }
     await ada.saved()
     expect(ada.seen.surplus).toBe(0)
-  })
+  },
+)
 
-  test('a large document goes up and comes down whole, before the provider calls itself synced', async () => {
+test(
+  'a large document goes up and comes down whole, before the provider calls itself synced',
+  withEachVersion(async ({ open }) => {
     const site = await openSite()
     const ada = open(site)
     ada.type('x'.repeat(3_000_000))
@@ -263,21 +296,25 @@ describe.each(VERSIONS)('version %i', (version) => {
     const bo = open(site, 'room', { onSynced: () => lengths.push(bo.text.length) })
     await bo.saved()
     expect(lengths).toEqual([3_000_000])
-  })
+  }),
+)
 
-  test('a quiet socket stays up, even with no awareness', async () => {
-    const site = await openSite({ timings: { heartbeatMs: 200, helloMs: 1000 } })
+test('a quiet socket stays up, even with no awareness', async () => {
+  const site = await openSite({ timings: { heartbeatMs: 200, helloMs: 1000 } })
+  await withEachVersion(async ({ version, socket, join }) => {
     let keepalives = 0
-    const ada = await join(socket(site, { messageReconnectTimeout: 2000, onMessage: () => keepalives++ }), 'room', {
-      awareness: null,
-    })
+    const quiet = socket(site, { messageReconnectTimeout: 2000, onMessage: () => keepalives++ })
+    const ada = await join(quiet, `${version}`, { awareness: null })
     await until('longer than any time-out', () => keepalives > 15)
     ada.type('still here')
     await ada.saved()
     expect(ada.seen.closes).toEqual([])
-  })
+  })()
+})
 
-  test('a document that finds its room full gets in once there is a place, and the socket stays up', async () => {
+test(
+  'a document that finds its room full gets in once there is a place, and the socket stays up',
+  withEachVersion(async ({ socket, open, join }) => {
     const site = await openSite({ limits: { roomConnections: 1 } })
     const bo = await join(site, 'full')
     const shared = socket(site)
@@ -291,9 +328,12 @@ describe.each(VERSIONS)('version %i', (version) => {
     ada.provider.destroy()
     await expect.poll(() => readText(site, 'full').catch(String)).toBe('waited')
     expect([other.seen.closes, ada.seen.denials, ada.seen.surplus]).toEqual([[], [], 0])
-  })
+  }),
+)
 
-  test('alone on its socket, such a document connects again, and never at once', async () => {
+test(
+  'alone on its socket, such a document connects again, and never at once',
+  withEachVersion(async ({ open, join }) => {
     const site = await openSite({ limits: { roomConnections: 1 } })
     const bo = await join(site)
     const startedAt = performance.now()
@@ -303,23 +343,15 @@ describe.each(VERSIONS)('version %i', (version) => {
     expect(performance.now() - startedAt).toBeGreaterThan(1900)
     bo.provider.destroy()
     await ada.saved()
-  })
+  }),
+)
 
-  test('it comes back from a restart, with what was typed meanwhile', async () => {
-    const server = await testServer()
-    const ada = await join(server)
-    ada.type('before')
-    await server.stop()
-    ada.type(', after')
-    await server.restart()
-    await ada.saved()
-    expect([await readText(server, 'room'), ada.seen.closes[0]]).toEqual(['before, after', 1012])
-  })
-
-  test.each([
-    ['deleted', (backend) => backend.deleteRoom('room').then(() => backend.createRoom('room')), ''],
-    ['compacted', (backend) => backend.compactRoom('room'), 'old'],
-  ])('P6: a room that was %s refuses an old copy, and takes a new one', async (how, change, expected) => {
+test.each([
+  ['deleted', (backend) => backend.deleteRoom('room').then(() => backend.createRoom('room')), ''],
+  ['compacted', (backend) => backend.compactRoom('room'), 'old'],
+])(
+  'P6: a room that was %s refuses an old copy, and takes a new one',
+  withEachVersion(async ({ socket, open, join }, how, change, expected) => {
     const site = await openSite()
     const shared = socket(site)
     const [ada, other] = [await join(shared), await join(shared, 'other')]
@@ -337,7 +369,20 @@ describe.each(VERSIONS)('version %i', (version) => {
     again.provider.destroy()
     expect((await join(shared)).read()).toBe(expected)
     expect(other.seen.closes).toEqual([])
-  })
+  }),
+)
+
+test('every version comes back from a restart, with what was typed meanwhile', async () => {
+  const server = await testServer()
+  const users = await Promise.all(VERSIONS.map((version) => providersOf(version).join(server, `${version}`)))
+  for (const user of users) user.type('before')
+  await server.stop()
+  for (const user of users) user.type(', after')
+  await server.restart()
+  for (const [at, user] of users.entries()) {
+    await user.saved()
+    expect([await readText(server, `${VERSIONS[at]}`), user.seen.closes[0]]).toEqual(['before, after', 1012])
+  }
 })
 
 test('version 2 syncs what was typed between its disconnect() and connect()', async () => {

@@ -1,11 +1,11 @@
 // Hocuspocus's own provider against a server that asks for tokens.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { until } from '@symphony/testkit'
-import { describe, expect, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { testSite } from '../access/site.ts'
 import { lineTo } from '../testing/harness.ts'
 import { nowSeconds, sign } from '../testing/tokens.ts'
-import { providersOf, VERSIONS } from './testing/providers.ts'
+import { providersOf, withEachVersion } from './testing/providers.ts'
 
 const EVERY_ROOM = { rooms: { '*': 'write' } }
 const READER = { sub: 'reader', rooms: { room: 'read' } }
@@ -14,10 +14,9 @@ const brief = (claims) => sign({ exp: nowSeconds() + 4, ...claims })
 /** A provider that ignores a request for a token is given up on after a sixth of `helloMs`. */
 const openSite = () => testSite({ timings: { helloMs: 12_000 } })
 
-describe.each(VERSIONS)('version %i', (version) => {
-  const { socket, open, join } = providersOf(version)
-
-  test('P5: without a good token it is told why, once, and neither reads nor writes', async () => {
+test(
+  'P5: without a good token it is told why, once, and neither reads nor writes',
+  withEachVersion(async ({ socket, open, join }) => {
     const site = await openSite()
     const shared = socket(site)
     const token = sign(EVERY_ROOM)
@@ -42,9 +41,12 @@ describe.each(VERSIONS)('version %i', (version) => {
     expect([codes().flat().length, good.seen.closes]).toEqual([5, []])
     expect(refused.map(({ read, others }) => [read(), others()])).toEqual(Array(5).fill(['!!', []]))
     expect(owners.map(({ read }) => read())).toEqual(Array(5).fill('secret'))
-  })
+  }),
+)
 
-  test('a slow token is waited for, whatever the provider sends before it', async () => {
+test(
+  'a slow token is waited for, whatever the provider sends before it',
+  withEachVersion(async ({ open, join }) => {
     const site = await openSite()
     const ada = open(site, 'room', { token: () => sleep(300, sign()) })
     ada.provider.forceSync()
@@ -52,9 +54,12 @@ describe.each(VERSIONS)('version %i', (version) => {
     await ada.saved()
     expect((await join(site, 'room', { token: sign() })).read()).toBe('early')
     expect(ada.seen).toMatchObject({ denials: [], closes: [], surplus: 0, scopes: ['read-write'] })
-  })
+  }),
+)
 
-  test('P5: a reader syncs and is seen, and its edits stay unsynced, also after a reconnect', async () => {
+test(
+  'P5: a reader syncs and is seen, and its edits stay unsynced, also after a reconnect',
+  withEachVersion(async ({ join }) => {
     const site = await openSite()
     const line = await lineTo(site)
     const ada = await join(site, 'room', { token: sign() })
@@ -80,9 +85,12 @@ describe.each(VERSIONS)('version %i', (version) => {
     await ada.saved()
     await expect.poll(() => readers.map(({ read }) => read())).toEqual(['too read', 'too read?', 'oo read'])
     expect([ada.read(), ...readers.map(({ provider }) => provider.unsyncedChanges)]).toEqual(['too read', 0, 1, 1])
-  })
+  }),
+)
 
-  test('a token function keeps it in past each expiry, and a string does not', async () => {
+test(
+  'a token function keeps it in past each expiry, and a string does not',
+  withEachVersion(async ({ version, join }) => {
     const site = await openSite()
     let calls = 0
     const ada = await join(site, 'room', { token: () => brief({ jti: calls++ }) })
@@ -95,9 +103,12 @@ describe.each(VERSIONS)('version %i', (version) => {
     // Version 2 has to connect again for a token.
     expect(new Set(ada.seen.closes)).toEqual(new Set(version === 2 ? [1012] : []))
     if (version > 2) expect(ada.seen.scopes).toEqual(['read-write'])
-  })
+  }),
+)
 
-  test('a renewal that changes its access takes effect, and loses no edit', async () => {
+test(
+  'a renewal that changes its access takes effect, and loses no edit',
+  withEachVersion(async ({ version, join }) => {
     const site = await openSite()
     const bo = await join(site, 'room', { token: sign({ sub: 'bo' }) })
     let access = 'read'
@@ -110,9 +121,12 @@ describe.each(VERSIONS)('version %i', (version) => {
     await expect.poll(bo.others, { timeout: 8000 }).toMatchObject([{ name: 'Ada', symphony: { access: 'write' } }])
     expect([ada.seen.scopes.slice(-2), ada.seen.surplus]).toEqual([['readonly', 'read-write'], 0])
     if (version > 2) expect(ada.seen.closes).toEqual([])
-  })
+  }),
+)
 
-  test('P5: a revocation ends one document, and leaves the socket to the others', async () => {
+test(
+  'P5: a revocation ends one document, and leaves the socket to the others',
+  withEachVersion(async ({ socket, join }) => {
     const site = await openSite()
     const shared = socket(site)
     const token = sign(EVERY_ROOM)
@@ -126,14 +140,17 @@ describe.each(VERSIONS)('version %i', (version) => {
     await other.saved()
     expect([ada.read(), bo.read(), ada.provider.hasUnsyncedChanges]).toEqual(['too late', 'private', true])
     expect([other.seen.closes, bo.others()]).toEqual([[], []])
-  })
+  }),
+)
 
-  test('a socket on which nothing is let in is closed in time', async () => {
+test(
+  'a socket on which nothing is let in is closed in time',
+  withEachVersion(async ({ open }) => {
     const site = await testSite({ timings: { helloMs: 1500 } })
     const stranger = open(site, 'room', { token: 'nonsense' })
     await expect.poll(() => stranger.seen.closes[0]).toBe(1013)
-  })
-})
+  }),
+)
 
 test.each([3, 4])('version %i stays in through a revocation, if it is given a new token', async (version) => {
   const site = await openSite()

@@ -15,8 +15,17 @@ class PageSocket extends WebSocket {
   }
 }
 
-// Node 20 has none, and version 2 takes no other for a socket of its own.
-Object.assign(globalThis, { WebSocket: PageSocket })
+/** Node 20 has no global socket class, and version 2 takes no other for a socket of its own. It keeps the one it finds. */
+function construct(Class, options) {
+  const before = Object.getOwnPropertyDescriptor(globalThis, 'WebSocket')
+  Object.assign(globalThis, { WebSocket: PageSocket })
+  try {
+    return new Class(options)
+  } finally {
+    if (before) Object.defineProperty(globalThis, 'WebSocket', before)
+    else Reflect.deleteProperty(globalThis, 'WebSocket')
+  }
+}
 
 const LIBRARIES = { 2: version2, 3: version3, 4: version4 }
 const SYNC_STATUS = 8
@@ -29,7 +38,7 @@ export function providersOf(version, finished = onTestFinished) {
 
   /** A socket for several documents. */
   function socket({ url }, options = {}) {
-    const websocketProvider = new HocuspocusProviderWebsocket({ url: `${url}/hocuspocus`, ...options })
+    const websocketProvider = construct(HocuspocusProviderWebsocket, { url: `${url}/hocuspocus`, ...options })
     finished(() => websocketProvider.destroy())
     return { websocketProvider }
   }
@@ -38,7 +47,7 @@ export function providersOf(version, finished = onTestFinished) {
   function open(where, name = 'room', { path = '/hocuspocus', document = new Y.Doc(), ...options } = {}) {
     const seen = { denials: [], stateless: [], scopes: [], closes: [], surplus: 0 }
     const { websocketProvider } = where
-    const provider = new HocuspocusProvider({
+    const provider = construct(HocuspocusProvider, {
       ...(websocketProvider ? { websocketProvider } : { url: where.url + path }),
       name,
       document,
@@ -77,5 +86,14 @@ export function providersOf(version, finished = onTestFinished) {
     return user
   }
 
-  return { socket, open, join: (...args) => open(...args).saved() }
+  return { version, socket, open, join: (...args) => open(...args).saved() }
 }
+
+/** Makes a test that plays the scene with every version, side by side since most of it is waiting. */
+export const withEachVersion =
+  (scene) =>
+  async (...row) => {
+    const ends = await Promise.allSettled(VERSIONS.map((version) => scene(providersOf(version), ...row)))
+    for (const [at, end] of ends.entries())
+      if (end.status === 'rejected') throw new Error(`Version ${VERSIONS[at]} failed`, { cause: end.reason })
+  }
