@@ -1,12 +1,15 @@
 import { expect, test } from 'vitest'
 import * as Y from 'yjs'
 import { appendText, join, knock, lineTo, readText, testServer } from './testing/harness.ts'
+import { restartHere, serverHere } from './testing/server-here.ts'
 import { upgradeStatus } from './testing/stock-client.ts'
+import { typed } from './testing/updates.ts'
 
 const overLimit = (limit: RegExp) => ({ code: 4413, reason: expect.stringMatching(limit) })
 
 test('P7: a full document refuses new content, and takes it again after a deletion', async () => {
-  const server = await testServer({ env: { SYMPHONY_MAX_DOCUMENT_BYTES: '8KiB' } })
+  const env = { SYMPHONY_MAX_DOCUMENT_BYTES: '8KiB' }
+  const server = await testServer({ env })
   await appendText(server, 'full', 'a'.repeat(6000))
   const [writer, eraser] = [await join(server, 'full'), await join(server, 'full')]
   writer.text.insert(0, 'b'.repeat(6000))
@@ -16,8 +19,8 @@ test('P7: a full document refuses new content, and takes it again after a deleti
   eraser.text.delete(0, 6000)
   await eraser.saved()
   await appendText(server, 'full', 'c'.repeat(6000))
-  await server.restart()
-  expect(await readText(server, 'full')).toBe('c'.repeat(6000))
+  const restarted = await restartHere(server, env)
+  expect(await readText(restarted, 'full')).toBe('c'.repeat(6000))
 })
 
 test('P3, P7: a document over a lowered limit still loads whole, and takes deletions', async () => {
@@ -25,7 +28,7 @@ test('P3, P7: a document over a lowered limit still loads whole, and takes delet
   await appendText(before, 'large', 'a'.repeat(6000))
   await before.kill()
 
-  const server = await testServer({ dataDir: before.dataDir, env: { SYMPHONY_MAX_DOCUMENT_BYTES: '1KiB' } })
+  const server = await serverHere({ dataDir: before.dataDir, env: { SYMPHONY_MAX_DOCUMENT_BYTES: '1KiB' } })
   const client = await join(server, 'large')
   client.text.delete(0, 1000)
   await client.saved()
@@ -35,7 +38,7 @@ test('P3, P7: a document over a lowered limit still loads whole, and takes delet
 })
 
 test('P7: initial content is held to the document limit', async () => {
-  const server = await testServer({ env: { SYMPHONY_MAX_DOCUMENT_BYTES: '4KiB' } })
+  const server = await serverHere({ env: { SYMPHONY_MAX_DOCUMENT_BYTES: '4KiB' } })
   const doc = new Y.Doc()
   doc.getText('text').insert(0, 'a'.repeat(6000))
   const creator = await knock(server, 'new', { initial: Y.encodeStateAsUpdate(doc) })
@@ -46,7 +49,7 @@ test('P7: initial content is held to the document limit', async () => {
 test.each([{ SYMPHONY_MAX_MESSAGE_BYTES: '4KiB' }, { SYMPHONY_MAX_DOCUMENT_BYTES: '2KiB' }])(
   'P7: with %o, a message can have 4 KiB and no more',
   async (env) => {
-    const server = await testServer({ env })
+    const server = await serverHere({ env })
     const client = await join(server, 'room')
     const ignored = (length: number) => new Uint8Array(length).fill(100)
     client.socket.send(ignored(4096))
@@ -57,7 +60,7 @@ test.each([{ SYMPHONY_MAX_MESSAGE_BYTES: '4KiB' }, { SYMPHONY_MAX_DOCUMENT_BYTES
 )
 
 test('P7: presence and events pass up to their size limit, and close their sender beyond it', async () => {
-  const server = await testServer({ env: { SYMPHONY_MAX_PRESENCE_BYTES: '1KiB' } })
+  const server = await serverHere({ env: { SYMPHONY_MAX_PRESENCE_BYTES: '1KiB' } })
   const [watcher, present, loud] = await Promise.all([1, 2, 3].map(() => join(server, 'room')))
   const [small, large] = ['s'.repeat(1000), 'L'.repeat(1100)]
   present.sendPresence({ note: small })
@@ -74,7 +77,8 @@ test('P7: presence and events pass up to their size limit, and close their sende
 })
 
 test.each(['one update', 'an update for each level'])('P7: nesting is bounded, in %s', async (how) => {
-  const server = await testServer({ env: { SYMPHONY_MAX_NESTING: '8' } })
+  const env = { SYMPHONY_MAX_NESTING: '8' }
+  const server = await testServer({ env })
   const depthOf = (map?: Y.Map<unknown>): number => (map ? 1 + depthOf(map.get('child') as Y.Map<unknown>) : 0)
   async function nest(room: string, depth: number) {
     const client = await join(server, room)
@@ -89,14 +93,14 @@ test.each(['one update', 'an update for each level'])('P7: nesting is bounded, i
 
   await (await nest('shallow', 8)).saved()
   expect(await (await nest('deep', 12)).closed).toEqual(overLimit(/nest/))
-  await server.restart()
-  expect(depthOf((await join(server, 'shallow')).doc.getMap('map'))).toBe(8)
+  const restarted = await restartHere(server, env)
+  expect(depthOf((await join(restarted, 'shallow')).doc.getMap('map'))).toBe(8)
   // The root, and eight levels in it.
-  expect(depthOf((await join(server, 'deep')).doc.getMap('map'))).toBeLessThanOrEqual(9)
+  expect(depthOf((await join(restarted, 'deep')).doc.getMap('map'))).toBeLessThanOrEqual(9)
 })
 
 test('P7: a full room turns newcomers away until someone leaves, and other rooms stay open', async () => {
-  const server = await testServer({ env: { SYMPHONY_MAX_ROOM_CONNECTIONS: '2' } })
+  const server = await serverHere({ env: { SYMPHONY_MAX_ROOM_CONNECTIONS: '2' } })
   const [first] = [await join(server, 'full'), await join(server, 'full')]
   expect(await (await knock(server, 'full')).closed).toEqual({ code: 1013, reason: expect.stringMatching(/room/) })
   expect(await upgradeStatus(server.url, 'full')).toBe(503)
@@ -107,13 +111,13 @@ test('P7: a full room turns newcomers away until someone leaves, and other rooms
 })
 
 test('P7: of many who arrive at once while a room loads, only as many as fit get in', async () => {
-  const server = await testServer({ env: { SYMPHONY_MAX_ROOM_CONNECTIONS: '3' } })
+  const server = await serverHere({ env: { SYMPHONY_MAX_ROOM_CONNECTIONS: '3' } })
   const results = await Promise.allSettled(Array.from({ length: 20 }, () => join(server, 'rush')))
   expect(results.filter(({ status }) => status === 'fulfilled')).toHaveLength(3)
 })
 
 test('P7: a full server turns newcomers away until someone leaves', async () => {
-  const server = await testServer({ env: { SYMPHONY_MAX_CONNECTIONS: '2' } })
+  const server = await serverHere({ env: { SYMPHONY_MAX_CONNECTIONS: '2' } })
   const [first] = [await join(server, 'a'), await join(server, 'b')]
   expect(await (await knock(server, 'c')).closed).toEqual({ code: 1013, reason: expect.stringMatching(/server/) })
   expect(await upgradeStatus(server.url, 'c')).toBe(503)
@@ -124,7 +128,7 @@ test('P7: a full server turns newcomers away until someone leaves', async () => 
 })
 
 test('P7: events past the rate are dropped with a notice, and later ones pass again', async () => {
-  const server = await testServer({ env: { SYMPHONY_MAX_EVENTS_PER_SECOND: '5' } })
+  const server = await serverHere({ env: { SYMPHONY_MAX_EVENTS_PER_SECOND: '5' } })
   const [sender, watcher] = [await join(server, 'room'), await join(server, 'room')]
   const events = () => watcher.received('event').map(({ event }) => event)
   for (let i = 0; i < 100; i++) sender.broadcast(i)
@@ -141,7 +145,7 @@ test('P7: events past the rate are dropped with a notice, and later ones pass ag
 })
 
 test('P4, P7: a reader that stalls is closed, while its room and others go on', async () => {
-  const server = await testServer({ env: { SYMPHONY_MAX_UNSENT_BYTES: '256KiB' } })
+  const server = await serverHere({ env: { SYMPHONY_MAX_UNSENT_BYTES: '256KiB' } })
   const line = await lineTo(server)
   const [stalled, writer] = [await join(line, 'busy'), await join(server, 'busy')]
   stalled.sendPresence({ name: 'stalled' })
@@ -156,11 +160,12 @@ test('P4, P7: a reader that stalls is closed, while its room and others go on', 
   line.restore()
   expect(await stalled.closed).toEqual({ code: 1013, reason: expect.stringMatching(/slow|unsent/) })
   await appendText(server, 'quiet', 'unharmed')
-  expect((await join(server, 'busy')).doc.getMap('map').toJSON()).toEqual(writer.doc.getMap('map').toJSON())
+  const blobOf = ({ doc }) => doc.getMap('map').get('blob')
+  expect(Buffer.compare(blobOf(await join(server, 'busy')), blobOf(writer))).toBe(0)
 })
 
 test('a first sync, or one large message, may exceed the limit on unsent output', async () => {
-  const server = await testServer({ env: { SYMPHONY_MAX_UNSENT_BYTES: '16KiB' } })
+  const server = await serverHere({ env: { SYMPHONY_MAX_UNSENT_BYTES: '16KiB' } })
   const watcher = await join(server, 'large')
   await appendText(server, 'large', 'a'.repeat(6_000_000))
   await expect.poll(() => watcher.text.length).toBe(6_000_000)
@@ -171,17 +176,14 @@ test('a first sync, or one large message, may exceed the limit on unsent output'
 test('P4: a writer that floods loses nothing, and neither does another room', async () => {
   const server = await testServer()
   const count = 50_000
-  const doc = new Y.Doc()
-  const updates: Uint8Array[] = []
-  doc.on('update', (update) => updates.push(update))
-  for (let i = 0; i < count; i++) doc.getText('text').insert(i, 'x')
+  const updates = typed(...'x'.repeat(count))
 
   const [flooder, neighbour] = [await join(server, 'flooded'), await join(server, 'quiet')]
   for (const update of updates) flooder.send({ type: 'update', update })
   neighbour.text.insert(0, 'unharmed')
   await neighbour.saved()
   await flooder.saved()
-  await server.restart()
-  expect(await readText(server, 'flooded')).toHaveLength(count)
-  expect(await readText(server, 'quiet')).toBe('unharmed')
+  const restarted = await restartHere(server)
+  expect(await readText(restarted, 'flooded')).toHaveLength(count)
+  expect(await readText(restarted, 'quiet')).toBe('unharmed')
 })

@@ -60,16 +60,24 @@ const TOKENS = [
 export function abilityTests(deployment: () => Deployment, hasHook = false) {
   const signed = (claims) => sign({ rooms: undefined, ...claims }, { secret: deployment().secret })
 
-  async function check(token: string | null, kinds: string[], refusal = 403) {
-    const { urls, secret } = deployment()
-    const backend = new Symphony({ url: urls[0], secret })
+  async function newRoom() {
+    const backend = new Symphony({ url: deployment().urls[0], secret: deployment().secret })
     const room = `table-${randomUUID()}`
     await backend.createRoom(room, updateWith('text'))
     const { id } = await backend.createVersion(room, { name: 'Draft' })
     await backend.threads.create(room, { id: 'theirs', body: 'Old', author: { user: 'bo' } })
     await backend.threads.create(room, { id: 'mine', body: 'Old', author: { user: 'ada' } })
     await backend.threads.reply(room, 'theirs', { id: 'mine', body: 'Old', author: { user: 'ada' } })
-    const before = await backend.threads.list(room)
+    return { backend, room, id, before: await backend.threads.list(room) }
+  }
+  /** For all who may change nothing. */
+  let unchanged: ReturnType<typeof newRoom> | undefined
+
+  async function check(token: string | null, kinds: string[], refusal = 403) {
+    const { urls } = deployment()
+    const mayChange = kinds.includes('comment')
+    if (!mayChange) unchanged ??= newRoom()
+    const { backend, room, id, before } = await (mayChange ? newRoom() : unchanged)
 
     const [answers, expected] = [{}, {}]
     for (const [kind, routes] of Object.entries(ROUTES)) {
@@ -86,7 +94,7 @@ export function abilityTests(deployment: () => Deployment, hasHook = false) {
       }
     }
     expect(answers).toEqual(expected)
-    if (!kinds.includes('comment')) expect(await backend.threads.list(room)).toEqual(before)
+    if (!mayChange) expect(await backend.threads.list(room)).toEqual(before)
   }
 
   test.each(TOKENS)('P5: comments and history with %s access and can: %j', (access, can, kinds) => {

@@ -1,23 +1,23 @@
 // Hocuspocus's own provider, where its room is on another server than the one that it reached.
 import { expect, test } from 'vitest'
-import { withStages } from '../cluster/testing/stage.ts'
-import { metric } from '../testing/http.ts'
+import { withSharedStage } from '../cluster/testing/stage.ts'
+import { holding } from '../routing/testing/users.ts'
 import { providersOf, VERSIONS } from './testing/providers.ts'
 
-const stage = withStages()
+const sharedStage = withSharedStage('minio', { routing: true })
 
 test.for(['SIGKILL', 'SIGTERM'])(
   "P1, P2: after %s for a room's server, its providers go on over the same sockets and lose nothing",
   async (signal, context) => {
-    const { servers, join, defer } = await stage(context, { routing: true })
-    const first = await join(servers[0], 'room')
+    const { servers, join, listed, defer } = await sharedStage(context)
+    const [holder, ...others] = servers
+    const room = signal
+    const first = await join(holder, room)
     first.doc.getText('large').insert(0, 'x'.repeat(300_000))
     await first.saved()
-    const loaded = () => Promise.all(servers.map((server) => metric(server, 'symphony_rooms')))
-    const holder = servers[(await loaded()).indexOf(1)]
-    const others = servers.filter((server) => server !== holder)
-    const users = await Promise.all(VERSIONS.map((version, at) => providersOf(version, defer).join(others[at % 2])))
-    expect(await loaded()).toEqual(servers.map((server) => Number(server === holder)))
+    await listed(room)
+    const users = await Promise.all(VERSIONS.map((version, at) => providersOf(version).join(others[at % 2], room)))
+    expect(holding(servers, room)).toEqual([1, 0, 0])
     for (const [at, user] of users.entries()) user.provider.setAwarenessField('at', at)
 
     let typed = 0
@@ -31,7 +31,7 @@ test.for(['SIGKILL', 'SIGTERM'])(
 
     await Promise.all(users.map((user) => user.saved()))
     await expect.poll(() => users.map((user) => user.text.length)).toEqual([typed, typed, typed])
-    const newcomer = await providersOf(4, defer).join(others[0])
+    const newcomer = await providersOf(4).join(others[0], room)
     expect([newcomer.text.length, newcomer.document.getText('large').length]).toEqual([typed, 300_000])
     await expect.poll(() => new Set(newcomer.others().map(({ at }) => at))).toEqual(new Set([0, 1, 2]))
     newcomer.provider.sendStateless('hello')

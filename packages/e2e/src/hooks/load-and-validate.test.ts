@@ -8,7 +8,7 @@ import * as Y from 'yjs'
 import { backendOf } from '../cluster/testing/backend.ts'
 import { providersOf } from '../hocuspocus/testing/providers.ts'
 import { join, joinStock, knock, stockCloseCode } from '../testing/harness.ts'
-import { testCluster } from '../testing/services.ts'
+import { sharedMinio, sharedMoto, testCluster } from '../testing/services.ts'
 import { SECRET } from '../testing/tokens.ts'
 import { typed, updateWith } from '../testing/updates.ts'
 
@@ -19,7 +19,10 @@ async function oneServer() {
   const server = await serve({ env: { ...env, SYMPHONY_SECRET: SECRET } })
   return { servers: [server, server], secret: SECRET, stop: () => server.kill() }
 }
-const cluster = (routing: boolean) => () => testCluster({ servers: 2, env: { ...env, SYMPHONY_ROUTING: `${routing}` } })
+const cluster = (routing: boolean) => async () => {
+  const aws = { s3: await sharedMinio(), dynamodb: await sharedMoto() }
+  return testCluster({ aws, servers: 2, env: { ...env, SYMPHONY_ROUTING: `${routing}` } })
+}
 
 describe.each([
   ['on one server', oneServer],
@@ -235,7 +238,10 @@ describe.each([
 
   test('a large edit is validated in a worker', async () => {
     const doc = new Y.Doc()
-    for (let at = 0; at < 20_000; at++) doc.getMap('shapes').set(`${at}`, new Y.Map([['x', at]]))
+    // These weigh twice what the main thread takes.
+    doc.transact(() => {
+      for (let at = 0; at < 4500; at++) doc.getMap('shapes').set(`${at}`, new Y.Map([['x', at]]))
+    })
     await backend.ask(a, 'POST', '/rooms/board/doc', Y.encodeStateAsUpdate(doc))
     const before = Y.encodeStateVector(doc)
     doc.getMap('shapes').get('7').set('x', 'taboo')

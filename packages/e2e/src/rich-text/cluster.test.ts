@@ -2,7 +2,7 @@ import { test } from 'vitest'
 import { withStages } from '../cluster/testing/stage.ts'
 import { raceToReplace, read, write } from './testing/requests.ts'
 
-const stageCluster = withStages()
+const stageCluster = withStages('minio')
 
 test('with routing, one of the writers that race over two servers wins', async (context) => {
   const { servers } = await stageCluster(context, { servers: 2, routing: true })

@@ -1,28 +1,33 @@
 import { randomBytes } from 'node:crypto'
 import { request } from 'node:http'
-import { describe, test, vi } from 'vitest'
+import { describe, expect, type TestContext, test, vi } from 'vitest'
 import * as Y from 'yjs'
 import { backendOf } from '../cluster/testing/backend.ts'
-import { CONVERGE, textOf, withStages, write } from '../cluster/testing/stage.ts'
+import { CONVERGE, textOf, withSharedStage, withStages, write } from '../cluster/testing/stage.ts'
 import { nowSeconds } from '../testing/tokens.ts'
 import { updateWith } from '../testing/updates.ts'
-import { metrics, sdkUser, stockUser } from './testing/users.ts'
+import { holding, metrics, sdkUser, stockUser } from './testing/users.ts'
 
 vi.setConfig({ maxConcurrency: 2 })
-const stageCluster = withStages()
+const stageCluster = withStages('minio')
 const ROUTED = { routing: true }
-const AUTH = { ...ROUTED, servers: 2, env: { SYMPHONY_AUTH: 'on' } }
 
 describe.concurrent('a room has one server', () => {
-  test('whatever kinds of client reach whichever servers', async (context) => {
+  test('the one that a lone user reached, whatever kinds of client reach whichever servers, and when they race', async (context) => {
     const { expect } = context
     const stage = await stageCluster(context, ROUTED)
-    const [a, b, c] = stage.servers
-    const ada = await stage.join(a, 'plan')
+    const { servers, join } = stage
+    const [a, b, c] = servers
+    for (const [index, server] of servers.entries()) for (const kind of 'xy') await join(server, `${kind}${index}`)
+    expect(await metrics(servers, 'symphony_rooms')).toEqual([2, 2, 2])
+    expect(await metrics(servers, 'symphony_links')).toEqual([0, 0, 0])
+
+    const ada = await join(a, 'plan')
+    await stage.listed('plan')
     const bo = await sdkUser(stage, b, 'plan')
     const cy = await sdkUser(stage, c, 'plan', { transport: 'http' })
     const di = await stockUser(stage, b, 'plan')
-    const ed = await stage.join(c, 'plan')
+    const ed = await join(c, 'plan')
     const { ask } = backendOf(stage.cluster)
 
     const all = [ada, bo, cy, di, ed]
@@ -42,21 +47,14 @@ describe.concurrent('a room has one server', () => {
     ed.close()
     await expect.poll(() => di.awareness.getStates().has(ed.doc.clientID)).toBe(false)
 
-    expect(await metrics([a, b, c], 'symphony_rooms')).toEqual([1, 0, 0])
-    expect(await metrics([a, b, c], 'symphony_connections')).toEqual([1, 2, 1])
-    expect(await metrics([a, b, c], 'symphony_routed_connections')).toEqual([3, 0, 0])
-    expect(await metrics([a, b, c], 'symphony_links')).toEqual([2, 1, 1])
-  })
+    // Each still has its two lone users.
+    expect(await metrics(servers, 'symphony_rooms')).toEqual([3, 2, 2])
+    expect(await metrics(servers, 'symphony_connections')).toEqual([3, 4, 3])
+    expect(await metrics(servers, 'symphony_routed_connections')).toEqual([3, 0, 0])
+    expect(await metrics(servers, 'symphony_links')).toEqual([2, 1, 1])
 
-  test('when its first users race, and it is the one that a lone user reached', async (context) => {
-    const { expect } = context
-    const { servers, join } = await stageCluster(context, ROUTED)
-    const total = async () => (await metrics(servers, 'symphony_rooms')).reduce((sum, count) => sum + count)
-    for (const [index, server] of servers.entries()) for (const kind of 'xy') await join(server, `${kind}${index}`)
-    expect(await metrics(servers, 'symphony_rooms')).toEqual([2, 2, 2])
-    expect(await metrics(servers, 'symphony_links')).toEqual([0, 0, 0])
     for (let room = 0; room < 10; room++) await Promise.all(servers.map((server) => join(server, `race${room}`)))
-    expect(await total()).toBe(16)
+    expect((await metrics(servers, 'symphony_rooms')).reduce((sum, count) => sum + count)).toBe(7 + 10)
   })
 
   test('again, soon after two came to hold it', async (context) => {
@@ -76,11 +74,11 @@ describe.concurrent('a room has one server', () => {
       user.awareness.setLocalState({ name })
     const users = [ada, al, bo, di]
     let typed = 0
-    const typing = setInterval(() => users[typed++ % users.length].text.insert(0, 'x'), 20)
+    const typing = setInterval(() => users[typed++ % users.length].text.insert(0, 'x'), 50)
     stage.defer(() => clearInterval(typing))
 
     const routed = async () => (await metrics([a, b], 'symphony_routed_connections')).sort()
-    await expect.poll(routed, { timeout: 30_000 }).toEqual([0, 2])
+    await expect.poll(routed, { timeout: 30_000, interval: 250 }).toEqual([0, 2])
     clearInterval(typing)
     await expect.poll(() => users.map(({ text }) => text.length), CONVERGE).toEqual(Array(4).fill(typed))
     const names = ({ awareness }) => [...awareness.getStates().values()].flatMap(({ name }) => name ?? []).sort()
@@ -92,24 +90,23 @@ describe.concurrent('a room has one server', () => {
     const { expect } = context
     const stage = await stageCluster(context, { ...ROUTED, servers: 2 })
     const [old, added] = stage.servers
+    // A server gives a room away once it has 50 clients more than another, and these come to 56.
+    const names = ['room-a', 'room-b', 'room-c', 'room-d']
+    const seven = (server, name) => Promise.all(Array.from({ length: 7 }, () => stockUser(stage, server, name)))
     const rooms = []
-    for (let room = 0; room < 4; room++) {
-      const users = [await stockUser(stage, old, `${room}`)]
-      users.push(
-        ...(await Promise.all(
-          Array.from({ length: 19 }, (_, at) => stockUser(stage, at < 10 ? old : added, `${room}`)),
-        )),
-      )
-      rooms.push(users)
-    }
+    for (const name of names) rooms.push(await seven(old, name))
+    // Or a slow answer from Redis would let the new server open a room too.
+    for (const name of names) await stage.listed(name)
     let typed = 0
     const typing = setInterval(() => {
       for (const users of rooms) users[typed % users.length].text.insert(0, 'x')
       typed++
     }, 200)
     stage.defer(() => clearInterval(typing))
+    for (const [at, name] of names.entries()) rooms[at].push(...(await seven(added, name)))
     // A declined offer is made again after 30 s.
-    await expect.poll(() => metrics([old, added], 'symphony_rooms'), { timeout: 200_000 }).toEqual([3, 1])
+    const held = () => metrics([old, added], 'symphony_rooms')
+    await expect.poll(held, { timeout: 200_000, interval: 250 }).toEqual([3, 1])
     clearInterval(typing)
     await expect.poll(() => [...new Set(rooms.flat().map(({ text }) => text.length))], CONVERGE).toEqual([typed])
     expect(rooms.flat().filter(({ closes }) => closes > 0).length).toBe(0)
@@ -141,14 +138,24 @@ describe.concurrent('a room has one server', () => {
   })
 })
 
-describe.concurrent('through another server', () => {
+describe('through another server', () => {
+  const env = { SYMPHONY_AUTH: 'on', SYMPHONY_MAX_UNSENT_BYTES: '1MiB', SYMPHONY_MAX_DOCUMENT_BYTES: '4MiB' }
+  const sharedStage = withSharedStage('minio', { ...ROUTED, servers: 2, env })
+
+  /** Ada has reached the first server, which is the room's from then on. */
+  async function withAda(context: TestContext, room: string, turn = {}) {
+    const stage = await sharedStage(context, turn)
+    const backend = backendOf(stage.cluster)
+    const [a, b] = stage.servers
+    const ada = await stage.join(a, room, { token: backend.token('ada') })
+    // By its first word, since the directory's JSON may escape what is not ASCII.
+    await stage.listed(room.split(' ')[0])
+    return { ...backend, ...stage, stage, a, b, ada }
+  }
+
   test('P5: a grant is what the token gave, is renewed, expires and is revoked', async (context) => {
-    const { expect } = context
-    const { servers, join, knock, cluster } = await stageCluster(context, AUTH)
-    const [a, b] = servers
-    const { token, ask } = backendOf(cluster)
+    const { b, ada, join, knock, token, ask } = await withAda(context, 'plan')
     const writes = { rooms: { plan: 'write' } }
-    const ada = await join(a, 'plan', { token: token('ada') })
     expect((await (await knock(b, 'plan', { token: token('eve', { rooms: {} }) })).closed).code).toBe(4403)
 
     const reader = await join(b, 'plan', { token: token('ro', { rooms: { plan: 'read' }, info: { name: 'Ro' } }) })
@@ -176,27 +183,25 @@ describe.concurrent('through another server', () => {
   })
 
   test('P4: large documents cross both ways, and a reader that takes nothing is dropped alone', async (context) => {
-    const { expect } = context
-    const env = { SYMPHONY_MAX_UNSENT_BYTES: '1MiB' }
-    const stage = await stageCluster(context, { ...ROUTED, servers: 2, env })
-    const [a, b] = stage.servers
+    const { stage, a, b, ada, join, token } = await withAda(context, 'large')
+    const hello = { token: token('reader') }
     const bytesOf = ({ doc }, key) => Buffer.from(doc.getMap('blobs').get(key) ?? [])
-    const ada = await stage.join(a, 'plan')
-    const bo = await stage.join(b, 'plan')
+    const bo = await join(b, 'large', hello)
     const first = new Uint8Array(randomBytes(3 << 20))
     bo.doc.getMap('blobs').set('first', first)
     await bo.saved()
     const late = await Promise.all([
-      stage.join(b, 'plan'),
-      sdkUser(stage, b, 'plan').then(({ room }) => room),
-      stockUser(stage, b, 'plan').then(({ provider }) => provider),
+      join(b, 'large', hello),
+      sdkUser(stage, b, 'large', hello).then(({ room }) => room),
+      stockUser(stage, b, `large?token=${hello.token}`).then(({ provider }) => provider),
     ])
     for (const user of late) expect(bytesOf(user, 'first').equals(first)).toBe(true)
     expect(Math.max(...late[0].received('part').map(({ bytes }) => bytes.length))).toBe(64 << 10)
 
-    const stalled = await stage.join(b, 'plan')
+    const stalled = await join(b, 'large', hello)
     stalled.socket.pause()
     const routed = async () => (await metrics([a], 'symphony_routed_connections'))[0]
+    await expect.poll(routed).toBe(5)
     for (let round = 0; (await routed()) === 5; round++) {
       const next = new Uint8Array(randomBytes(256 << 10))
       expect(round).toBeLessThan(400)
@@ -210,32 +215,17 @@ describe.concurrent('through another server', () => {
   })
 
   test('a flood of edits waits its turn, and none is lost', async (context) => {
-    const { servers, join } = await stageCluster(context, { ...ROUTED, servers: 2 })
-    const [ada, bo] = [await join(servers[0], 'plan'), await join(servers[1], 'plan')]
+    const { b, ada, join, token } = await withAda(context, 'flood')
+    const bo = await join(b, 'flood', { token: token('flooder') })
     for (let key = 0; key < 2000; key++) bo.doc.getMap('items').set(`${key}`, 'x'.repeat(100))
     bo.socket.close()
-    await context.expect.poll(() => ada.doc.getMap('items').size, { timeout: 60_000 }).toBe(2000)
-  })
-
-  test("the API works while the room's server cannot reach S3", async (context) => {
-    const { servers, join, cluster } = await stageCluster(context, { ...ROUTED, servers: 2 })
-    const [a, b] = servers
-    const { call } = backendOf(cluster)
-    await write(await join(a, 'plan'), 'kept')
-    a.lines.s3.cut()
-    const keep = async () => (await call(b, 'POST', '/rooms/plan/versions', { name: 'one' })).status
-    context.expect([await keep(), await keep()]).toEqual([503, 201])
+    await expect.poll(() => ada.doc.getMap('items').size, { timeout: 60_000 }).toBe(2000)
   })
 
   test('the API answers as it would have, whatever the body', async (context) => {
-    const { expect } = context
-    const env = { ...AUTH.env, SYMPHONY_MAX_DOCUMENT_BYTES: '2MiB' }
-    const { servers, join, cluster } = await stageCluster(context, { ...AUTH, env })
-    const [a, b] = servers
-    const { token, call } = backendOf(cluster)
     const name = 'a/b ü?%'
     const path = `/rooms/${encodeURIComponent(name)}`
-    const ada = await join(a, name, { token: token('ada') })
+    const { a, b, ada, token, call } = await withAda(context, name)
     const headers = { authorization: `Bearer ${token('backend', { admin: true })}` }
 
     const large = 'x'.repeat(1 << 20)
@@ -260,7 +250,16 @@ describe.concurrent('through another server', () => {
         asking.on('response', (response) => resolve(response.resume().statusCode))
       })
     expect(await askFirst(updateWith('y'))).toBe(204)
-    expect(await askFirst(Buffer.alloc(0), 5 << 20)).toBe(413)
-    expect(await metrics([a, b], 'symphony_rooms')).toEqual([1, 0])
+    expect(await askFirst(Buffer.alloc(0), 9 << 20)).toBe(413)
+    expect(holding([a, b], name)).toEqual([1, 0])
+  })
+
+  test("the API works while the room's server cannot reach S3", async (context) => {
+    // A server remembers an outage.
+    const { a, b, ada, call } = await withAda(context, 'stranded', { isLast: true })
+    await write(ada, 'kept')
+    a.lines.s3.cut()
+    const keep = async () => (await call(b, 'POST', '/rooms/stranded/versions', { name: 'one' })).status
+    expect([await keep(), await keep()]).toEqual([503, 201])
   })
 })

@@ -37,3 +37,10 @@ export async function stockUser({ defer }: Stage, { url }: { url: string }, name
 export function metrics(servers: StagedServer[], series: string) {
   return Promise.all(servers.map((server) => metric(server, series)))
 }
+
+/** 1 for each server that has the room in memory, and 0 for each other. */
+export function holding(servers: StagedServer[], name: string) {
+  const count = (server: StagedServer, message: string) =>
+    server.logged(message).filter(({ room }) => room === name).length
+  return servers.map((server) => count(server, 'room loaded') - count(server, 'room unloaded'))
+}
