@@ -10,6 +10,7 @@ import * as Y from 'yjs'
 import { board } from '../../server/src/testing/boards.ts'
 import { join, joinStock, knock, readText, testServer } from './testing/harness.ts'
 import { metric } from './testing/http.ts'
+import { restartHere, serverHere } from './testing/server-here.ts'
 import { stockProvider } from './testing/stock-client.ts'
 import { typed, updateWith } from './testing/updates.ts'
 
@@ -181,13 +182,13 @@ test('a room that its history fills is warned of, and compacting brings it back'
 })
 
 test('orphans make way after a restart too, and a stock client that skipped an update is asked for it', async () => {
-  const { server } = await site()
+  const first = await testServer()
   for (let run = 0; run < 4; run++) {
-    const client = await join(server, 'room')
+    const client = await join(first, 'room')
     for (const update of typed(...'x'.repeat(501)).slice(1)) client.send({ type: 'update', update })
     await client.saved()
   }
-  await server.restart()
+  const server = await restartHere(first)
   const honest = await joinStock(server, 'room')
   // The provider takes an edit with itself as the origin for the server's, and does not send it.
   honest.doc.transact(() => honest.doc.getText('text').insert(0, 'a'), honest)
@@ -197,7 +198,8 @@ test('orphans make way after a restart too, and a stock client that skipped an u
 })
 
 test("a room's size is within a tenth as it is typed and deleted, in the API and in lists", async () => {
-  const { server, backend } = await site()
+  const server = await serverHere()
+  const backend = new Symphony({ url: server.url })
   const client = await join(server, 'typed')
   const errorOf = (size = 0) => Math.abs(size / Y.encodeStateAsUpdate(client.doc).length - 1)
   async function expectSize() {
