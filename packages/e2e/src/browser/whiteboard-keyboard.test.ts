@@ -110,8 +110,12 @@ test.each([
   const ada = await join(`click ${name}`, 'Ada')
   await ada.draw('rectangle', [200, 200], [300, 300])
   await ada.pressEach('ControlOrMeta+a', '2')
-  // A disabled button takes the focus too, and Playwright would wait for it to be enabled.
-  const click = () => ada.page.getByRole(role, { name }).click({ force: true })
+  async function click() {
+    // Refused the clipboard, Share shows the link in a prompt a moment later, which swallows all input until it is closed.
+    const prompted = name === 'Share' && ada.page.waitForEvent('dialog').then((dialog) => dialog.dismiss())
+    // A disabled button takes the focus too, and Playwright would wait for it to be enabled.
+    await Promise.all([ada.page.getByRole(role, { name }).click({ force: true }), prompted])
+  }
   await click()
   await ada.press('Shift+ArrowRight')
   expect([await ada.middles(), await ada.colors()]).toEqual([[[270, 250]], ['red']])
