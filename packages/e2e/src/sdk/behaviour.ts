@@ -7,10 +7,11 @@ import { reconnectingBehaviour } from './reconnecting.ts'
 import { startingAfreshBehaviour } from './starting-afresh.ts'
 import { subdocsBehaviour } from './subdocs.ts'
 import { subdocsAccessBehaviour } from './subdocs-access.ts'
-import { startWorld } from './world.ts'
+import { sharedWorlds } from './world.ts'
 
 /** What the SDK promises, whatever the transport. */
 export function sdkBehaviour(setUp) {
+  const startWorld = sharedWorlds()
   const start = (serverOptions, clientOptions) =>
     startWorld({ clientOptions: { ...setUp.clientOptions, ...clientOptions } }, serverOptions)
   describe('documents', () => documentBehaviour(start))

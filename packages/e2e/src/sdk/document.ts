@@ -136,7 +136,7 @@ export function documentBehaviour(start) {
     room.newText('t').delete(0)
     await room.saved()
     expect(statuses).toEqual(['saving', 'saved', 'saving', 'saved'])
-    client.leave('room')
+    client.leave(world.name)
 
     await world.restart()
     const text = (await world.join()).room.newText('t').toString()

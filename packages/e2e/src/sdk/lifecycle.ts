@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 export function lifecycleBehaviour(start) {
   test('initial content lands once among twenty racing creators, and never later', async () => {
     const world = await start()
-    const create = (id) => world.enter('room', { initial: (doc) => doc.getArray('creators').push([id]) }).room
+    const create = (id) => world.enter(world.name, { initial: (doc) => doc.getArray('creators').push([id]) }).room
     const rooms = Array.from({ length: 20 }, (_, id) => create(id))
     expect(rooms[0].newList('creators').length).toBe(0)
     const firstSeen = await Promise.all(
@@ -40,25 +40,25 @@ export function lifecycleBehaviour(start) {
     const { client, room } = world.enter()
     const statuses = [room.status]
     room.subscribe('status', (status) => statuses.push(status))
-    expect(client.enter('room')).toBe(room)
-    client.leave('room')
+    expect(client.enter(world.name)).toBe(room)
+    client.leave(world.name)
     room.newMap('m').set('a', 1)
     await room.saved()
-    client.leave('room')
-    client.leave('room')
+    client.leave(world.name)
+    client.leave(world.name)
     expect(statuses).toEqual(['connecting', 'connected', 'closed'])
 
-    const again = client.enter('room')
+    const again = client.enter(world.name)
     await again.synced()
     expect(again).not.toBe(room)
-    expect([again.getRoomId(), again.newMap('m').get('a')]).toEqual(['room', 1])
+    expect([again.getRoomId(), again.newMap('m').get('a')]).toEqual([world.name, 1])
   })
 
   test('P1: edits are still sent after the last leave, even if the room had not connected', async () => {
     const world = await start()
     const { client, room } = world.enter()
     room.newMap('m').set('a', 1)
-    client.leave('room')
+    client.leave(world.name)
     await room.saved()
     await expect.poll(() => room.status).toBe('closed')
     expect((await world.join()).room.newMap('m').get('a')).toBe(1)
@@ -70,8 +70,8 @@ export function lifecycleBehaviour(start) {
     const { room: bob } = await world.join()
     line.cut()
     room.newList('l').push('before')
-    client.leave('room')
-    const again = client.enter('room', { presence: { back: true } })
+    client.leave(world.name)
+    const again = client.enter(world.name, { presence: { back: true } })
     again.newList('l').push('after')
     line.restore()
     await again.saved()

@@ -93,10 +93,14 @@ export function manyRoomsBehaviour(start) {
 
   test('an invisible user reads, edits and sees the others, and is in no presence', async () => {
     const world = await start()
-    const { room: bob } = await world.join('room', { presence: { name: 'Bob' } })
+    const { room: bob } = await world.join(world.name, { presence: { name: 'Bob' } })
     const seen = []
     bob.subscribe('others', (others) => seen.push(...others))
-    const { room: ada, client, line } = await world.joinOverLine('room', { presence: { name: 'Ada' }, visible: false })
+    const {
+      room: ada,
+      client,
+      line,
+    } = await world.joinOverLine(world.name, { presence: { name: 'Ada' }, visible: false })
     ada.updatePresence({ at: 1 })
     ada.awareness.setLocalStateField('cursor', 2)
     line.cut()
@@ -105,14 +109,16 @@ export function manyRoomsBehaviour(start) {
     ada.newText('t').insert(0, 'unseen')
     await expect.poll(() => bob.newText('t').toString()).toBe('unseen')
     await expect.poll(() => ada.getOthers()).toMatchObject([{ presence: { name: 'Bob' } }])
-    expect(await (await world.api('room/presence')).json()).toMatchObject({ users: [{ presence: { name: 'Bob' } }] })
+    expect(await (await world.api(`${world.name}/presence`)).json()).toMatchObject({
+      users: [{ presence: { name: 'Bob' } }],
+    })
     expect([seen, ada.self.presence]).toEqual([[], { name: 'Ada', at: 1 }])
 
     // An unsaved edit keeps the room open from one visit to the next.
     for (const visible of [true, false]) {
       ada.newText('t').insert(0, '.')
-      client.leave('room')
-      expect(client.enter('room', { visible })).toBe(ada)
+      client.leave(world.name)
+      expect(client.enter(world.name, { visible })).toBe(ada)
       await expect.poll(() => bob.getOthers().length).toBe(Number(visible))
     }
   })

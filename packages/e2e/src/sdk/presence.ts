@@ -5,7 +5,7 @@ const presences = (room) => room.getOthers().map((other) => other.presence)
 export function presenceBehaviour(start) {
   test('presence is merged, shared, and gone on leaving', async () => {
     const world = await start()
-    const ada = await world.join('room', { presence: { name: 'Ada', cursor: null } })
+    const ada = await world.join(world.name, { presence: { name: 'Ada', cursor: null } })
     const { room: bob } = await world.join()
     await expect.poll(() => presences(bob)).toEqual([{ name: 'Ada', cursor: null }])
     for (let x = 1; x <= 50; x++) ada.room.updatePresence({ cursor: { x } })
@@ -14,7 +14,7 @@ export function presenceBehaviour(start) {
     const user = { clientId: ada.room.getClientId(), user: null, info: null, access: 'write', presence }
     expect(ada.room.self).toEqual(user)
     await expect.poll(() => bob.getOthers()).toEqual([user])
-    ada.client.leave('room')
+    ada.client.leave(world.name)
     await expect.poll(() => bob.getOthers()).toEqual([])
   })
 
@@ -67,7 +67,7 @@ export function presenceBehaviour(start) {
 
   test('P4: first presence over a lowered limit is an error event, and the room stays open', async () => {
     const world = await start({ limits: { presenceBytes: 500 } })
-    const { room: ada, errors } = await world.join('room', { presence: { note: 'x'.repeat(600) } })
+    const { room: ada, errors } = await world.join(world.name, { presence: { note: 'x'.repeat(600) } })
     const { room: bob } = await world.join()
     await expect.poll(() => errors.map((error) => error.code)).toEqual(['presence_too_large'])
     ada.updatePresence({ note: 'short' })
@@ -77,7 +77,7 @@ export function presenceBehaviour(start) {
   test('first presence may use a raised limit', async () => {
     const world = await start({ limits: { presenceBytes: 200_000 } })
     const presence = { note: 'x'.repeat(100_000) }
-    const [{ errors }, { room: bob }] = [await world.join('room', { presence }), await world.join()]
+    const [{ errors }, { room: bob }] = [await world.join(world.name, { presence }), await world.join()]
     await expect.poll(() => presences(bob)).toEqual([presence])
     expect(errors).toEqual([])
   })

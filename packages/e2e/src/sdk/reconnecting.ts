@@ -54,8 +54,8 @@ export function reconnectingBehaviour(start) {
 
   test('people vanish with the line, and show again with the next sync', async () => {
     const world = await start()
-    const { room: ada, line } = await world.joinOverLine('room', { presence: { name: 'Ada' } })
-    const { room: bob } = await world.join('room', { presence: { name: 'Bob' } })
+    const { room: ada, line } = await world.joinOverLine(world.name, { presence: { name: 'Ada' } })
+    const { room: bob } = await world.join(world.name, { presence: { name: 'Bob' } })
     const names = () => [ada, bob].map((room) => room.getOthers().map((other) => other.presence.name))
     await expect.poll(names).toEqual([['Bob'], ['Ada']])
     line.cut()

@@ -5,8 +5,8 @@ import * as Y from 'yjs'
 const codesOf = (errors) => errors.map(({ code }) => code)
 
 /** A room's copies that are set aside, each as its reason and what `read` makes of it. */
-async function setAside(client, read) {
-  return (await client.getSetAsideCopies('room')).map(({ reason, doc }) => [reason, read(doc)])
+async function setAside(world, client, read) {
+  return (await client.getSetAsideCopies(world.name)).map(({ reason, doc }) => [reason, read(doc)])
 }
 
 export function startingAfreshBehaviour(start) {
@@ -21,7 +21,7 @@ export function startingAfreshBehaviour(start) {
     await bob.saved()
     await expect.poll(() => bob.getOthers().length).toBe(0)
     expect([ada.status, ada.saveStatus, ada.newList('l').length]).toEqual(['disconnected', 'offline', 1])
-    expect(await client.unsavedRooms()).toEqual(['room'])
+    expect(await client.unsavedRooms()).toEqual([world.name])
     ada.connect()
     await Promise.all([ada.synced(), ada.saved()])
     await expect.poll(() => bob.newList('l').toArray()).toEqual(ada.newList('l').toArray())
@@ -35,7 +35,7 @@ export function startingAfreshBehaviour(start) {
     room.newList('l').push('draft')
     const { room: bob } = await world.join()
     expect([room.status, bob.newList('l').length]).toEqual(['disconnected', 0])
-    client.leave('room')
+    client.leave(world.name)
     await expect.poll(() => bob.newList('l').toArray()).toEqual(['draft'])
   })
 
@@ -48,16 +48,16 @@ export function startingAfreshBehaviour(start) {
     await expect.poll(() => codesOf(errors)).toEqual(['over_limit'])
     room.newText('t').insert(0, 'last ')
 
-    const fresh = client.enter('room')
-    client.leave('room')
+    const fresh = client.enter(world.name)
+    client.leave(world.name)
     await fresh.synced()
     expect([fresh.newText('t').toString(), await client.unsavedRooms()]).toEqual(['kept ', []])
     expect(() => room.newText('t').insert(0, 'left')).toThrow('The room was left')
-    expect(await client.setAsideRooms()).toEqual(['room'])
+    expect(await client.setAsideRooms()).toEqual([world.name])
     const lengthOf = (doc) => doc.getText('t').length
-    expect(await setAside(client, lengthOf)).toEqual([['over_limit', 5010]])
-    await (await client.getSetAsideCopies('room'))[0].discard()
-    expect(await setAside(client, lengthOf)).toEqual([])
+    expect(await setAside(world, client, lengthOf)).toEqual([['over_limit', 5010]])
+    await (await client.getSetAsideCopies(world.name))[0].discard()
+    expect(await setAside(world, client, lengthOf)).toEqual([])
   })
 
   test('a logout forgets what was set aside', async () => {
@@ -66,18 +66,18 @@ export function startingAfreshBehaviour(start) {
     room.newText('t').insert(0, 'x'.repeat(5000))
     await expect.poll(() => codesOf(errors)).toEqual(['over_limit'])
     await client.logout()
-    expect(await client.getSetAsideCopies('room')).toEqual([])
+    expect(await client.getSetAsideCopies(world.name)).toEqual([])
   })
 
   test('saved edits that the server has lost are sent again, or are rejected if it refuses them', async () => {
-    const world = await start()
+    const world = await start({ dataDir: tempDir() })
     const [small, large] = [await world.join('small'), await world.join()]
     small.room.newText('t').insert(0, 'short')
     large.room.newText('t').insert(0, 'x'.repeat(5000))
     await Promise.all([small.room.saved(), large.room.saved()])
     await world.restart({ dataDir: tempDir(), limits: { documentBytes: 4096 } })
     await expect.poll(() => [large.room.status, large.room.saveStatus]).toEqual(['closed', 'rejected'])
-    expect(await setAside(large.client, (doc) => doc.getText('t').length)).toEqual([['over_limit', 5000]])
+    expect(await setAside(world, large.client, (doc) => doc.getText('t').length)).toEqual([['over_limit', 5000]])
     await expect.poll(() => world.json('small')).toEqual({ t: 'short' })
     await small.room.saved()
   })
@@ -87,10 +87,12 @@ export function startingAfreshBehaviour(start) {
     const [writer, onlooker] = [await world.join(), await world.join()]
     writer.room.newText('t').insert(0, 'saved')
     await writer.room.saved()
-    await world.api('room', { method: 'DELETE' })
+    await world.api(world.name, { method: 'DELETE' })
     await expect.poll(() => [writer, onlooker].map(({ room }) => room.status)).toEqual(['closed', 'closed'])
     expect([writer.room.saveStatus, onlooker.room.saveStatus]).toEqual(['rejected', 'saved'])
-    expect(await writer.client.getSetAsideCopies('room')).toMatchObject([{ reason: 'room_deleted', hasUnsaved: true }])
+    expect(await writer.client.getSetAsideCopies(world.name)).toMatchObject([
+      { reason: 'room_deleted', hasUnsaved: true },
+    ])
     expect(writer.errors.map(({ message }) => message)).toEqual(['The room was deleted.'])
   })
 
@@ -130,7 +132,7 @@ export function startingAfreshBehaviour(start) {
     await expect.poll(() => cardOf(winner).toJSON()).toEqual(cardOf(first).toJSON())
 
     expect([codesOf(first.errors), codesOf(winner.errors)]).toEqual([kept ? ['overwritten'] : [], []])
-    const copies = await setAside(first.client, (doc) => doc.getMap('cards').toJSON().card)
+    const copies = await setAside(world, first.client, (doc) => doc.getMap('cards').toJSON().card)
     expect(copies).toEqual(kept ? [['overwritten', { ...LINE, ...kept }]] : [])
     expect([first.room.status, first.room.saveStatus]).toEqual(['connected', 'saved'])
   })
@@ -149,10 +151,13 @@ export function startingAfreshBehaviour(start) {
 
   test('when two ids clash, the presence goes by the new one', async () => {
     const world = await start()
-    const [{ room: ada }, { room: bob }] = [await world.join('room', { presence: { name: 'Ada' } }), await world.join()]
+    const [{ room: ada }, { room: bob }] = [
+      await world.join(world.name, { presence: { name: 'Ada' } }),
+      await world.join(),
+    ]
     const clashing = Object.assign(new Y.Doc(), { clientID: ada.getClientId() })
     clashing.getText('t').insert(0, 'clash')
-    await world.api('room/doc', { method: 'POST', body: Y.encodeStateAsUpdate(clashing) })
+    await world.api(`${world.name}/doc`, { method: 'POST', body: Y.encodeStateAsUpdate(clashing) })
     await expect.poll(() => ada.doc.clientID).not.toBe(clashing.clientID)
     const { clientID } = ada.doc
     expect([ada.awareness.clientID, ada.getClientId(), ada.self.clientId]).toEqual([clientID, clientID, clientID])

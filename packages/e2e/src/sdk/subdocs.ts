@@ -10,12 +10,12 @@ async function stored(world, ...path) {
   const { room, client } = await world.join()
   let page = room.doc
   for (const key of path) page = await openPage(page, key)
-  client.leave('room')
+  client.leave(world.name)
   return textOf(page)
 }
 
-async function setAside(client) {
-  return (await client.getSetAsideCopies('room')).map(({ reason, subdoc, doc }) => [reason, subdoc, textOf(doc)])
+async function setAside(world, client) {
+  return (await client.getSetAsideCopies(world.name)).map(({ reason, subdoc, doc }) => [reason, subdoc, textOf(doc)])
 }
 
 /** A world in which Ada has saved the page "a", and has it open. */
@@ -155,7 +155,7 @@ export function subdocsBehaviour(start) {
     write(page, ' apart')
     bobs.getText('text').insert(0, 'meanwhile ')
     await bob.room.saved()
-    expect([page.isSynced, room.saveStatus, await client.unsavedRooms()]).toEqual([false, 'offline', ['room']])
+    expect([page.isSynced, room.saveStatus, await client.unsavedRooms()]).toEqual([false, 'offline', [world.name]])
     expect([textOf(page), await stored(world, 'a')]).toEqual(['one apart', 'meanwhile one'])
     await addPage(room.doc, 'new', 'shown at once').whenLoaded
 
@@ -169,11 +169,11 @@ export function subdocsBehaviour(start) {
   test('P1: its edits are still sent after the last leave, even one from inside its listener', async () => {
     const { world, room, client, page } = await withPage(start)
     room.disconnect()
-    page.getText('text').observe(() => client.leave('room'))
+    page.getText('text').observe(() => client.leave(world.name))
     write(page, ' two')
     await room.saved()
     await expect.poll(() => room.status).toBe('closed')
-    expect([await stored(world, 'a'), room.saveStatus, await setAside(client)]).toEqual(['one two', 'saved', []])
+    expect([await stored(world, 'a'), room.saveStatus, await setAside(world, client)]).toEqual(['one two', 'saved', []])
   })
 
   test('a merge that erases what was written in it offline is told of, and that is kept', async () => {
@@ -187,14 +187,16 @@ export function subdocsBehaviour(start) {
     await bob.saved()
     room.connect()
     await expect.poll(() => reported(errors)).toEqual([['overwritten', 'a']])
-    const [{ subdoc, doc }] = await client.getSetAsideCopies('room')
+    const [{ subdoc, doc }] = await client.getSetAsideCopies(world.name)
     expect([subdoc, doc.getArray('lines').toJSON()]).toEqual(['a', ['line!']])
   })
 
   test('"initial" takes empty ones, and refuses one with content', async () => {
     const world = await start()
-    expect(() => world.enter('room', { initial: (doc) => addPage(doc, 'a', 'lost?') })).toThrow('fill a subdocument')
-    const { room } = await world.join('room', { initial: (doc) => addPage(doc, 'a') })
+    expect(() => world.enter(world.name, { initial: (doc) => addPage(doc, 'a', 'lost?') })).toThrow(
+      'fill a subdocument',
+    )
+    const { room } = await world.join(world.name, { initial: (doc) => addPage(doc, 'a') })
     write(await openPage(room.doc, 'a'), 'one')
     await room.saved()
     expect(await stored(world, 'a')).toBe('one')
@@ -202,7 +204,7 @@ export function subdocsBehaviour(start) {
 
   test('one that is inserted at once does not keep "initial" from landing', async () => {
     const world = await start()
-    const { room } = world.enter('room', { initial: (doc) => write(doc, 'initial') })
+    const { room } = world.enter(world.name, { initial: (doc) => write(doc, 'initial') })
     addPage(room.doc, 'a', 'one')
     await room.saved()
     expect([await stored(world), await stored(world, 'a')]).toEqual(['initial', 'one'])
@@ -235,11 +237,11 @@ export function subdocsBehaviour(start) {
       expect(errors[0].cause.message).toMatch(why)
       expect([room.status, room.saveStatus, await stored(world, 'a')]).toEqual(['connected', 'rejected', 'one more'])
       write(refused, '!')
-      expect([await client.unsavedRooms(), await client.setAsideRooms()]).toEqual([[], ['room']])
+      expect([await client.unsavedRooms(), await client.setAsideRooms()]).toEqual([[], [world.name]])
 
       pagesOf(page).delete(guid)
       await room.saved()
-      expect([room.saveStatus, await setAside(client)]).toEqual(['saved', [['over_limit', guid, `${words}!`]]])
+      expect([room.saveStatus, await setAside(world, client)]).toEqual(['saved', [['over_limit', guid, `${words}!`]]])
     },
   )
 
@@ -278,14 +280,14 @@ export function subdocsBehaviour(start) {
     await expect.poll(() => errors.length).toBe(1)
     room.disconnect()
     write(page, ' two')
-    client.leave('room')
+    client.leave(world.name)
     await expect.poll(() => room.status).toBe('closed')
     expect([await stored(world, 'a'), room.saveStatus]).toEqual(['one two', 'rejected'])
   })
 
   test.each([
-    ['room_deleted', (world) => world.api('room', { method: 'DELETE' })],
-    ['room_reset', (world) => world.api('room/compact', { method: 'POST' })],
+    ['room_deleted', (world) => world.api(world.name, { method: 'DELETE' })],
+    ['room_reset', (world) => world.api(`${world.name}/compact`, { method: 'POST' })],
   ])('%s is one error of the room, and sets aside what its subdocuments had not sent', async (code, end) => {
     const { world, room, client, page, errors } = await withPage(start)
     const bob = await world.join()
@@ -293,12 +295,12 @@ export function subdocsBehaviour(start) {
     room.disconnect()
     write(page, ' unsent')
     expect((await end(world)).ok).toBe(true)
-    if (code === 'room_deleted') await world.api('room', { method: 'PUT' })
+    if (code === 'room_deleted') await world.api(world.name, { method: 'PUT' })
     room.connect()
     await expect(room.saved()).rejects.toMatchObject({ code, message: expect.stringMatching(/^The room/) })
     await expect.poll(() => bob.room.status).toBe('closed')
     for (const each of [errors, bob.errors]) expect(reported(each)).toEqual([[code, undefined]])
-    expect(await setAside(client)).toContainEqual([code, 'a', 'one unsent'])
+    expect(await setAside(world, client)).toContainEqual([code, 'a', 'one unsent'])
 
     const { room: fresh } = await world.join()
     if (code === 'room_deleted') addPage(fresh.doc, 'a')
@@ -311,11 +313,11 @@ export function subdocsBehaviour(start) {
     write(page, ' unsent')
     await client.logout()
     expect([reported(errors), await client.unsavedRooms()]).toEqual([[['logged_out', undefined]], []])
-    expect([await setAside(client), await stored(world, 'a')]).toEqual([[], 'one'])
+    expect([await setAside(world, client), await stored(world, 'a')]).toEqual([[], 'one'])
   })
 
   test('saved edits that the server has lost are sent again', async () => {
-    const { world, room, page } = await withPage(start)
+    const { world, room, page } = await withPage(start, { dataDir: tempDir() })
     await world.restart({ dataDir: tempDir() })
     await expect.poll(() => page.isSynced).toBe(false)
     await page.whenSynced

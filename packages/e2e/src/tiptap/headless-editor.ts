@@ -9,7 +9,7 @@ export const schema = getSchema([StarterKit])
 
 /** Tiptap's real schema and binding on a view with no DOM. Each edit is a step of undo of its own, unless it is quick. */
 export class HeadlessEditor {
-  readonly doc = new Y.Doc()
+  readonly doc = new Y.Doc({ guid: 'page' })
   readonly view = this
   state: EditorState
   /** Whether edits follow each other with no pause. */
@@ -93,6 +93,7 @@ export class HeadlessEditor {
 export function twoEditors() {
   const [a, b] = [new HeadlessEditor(1), new HeadlessEditor(2)]
   const log: Uint8Array[] = []
+  let reloaded: HeadlessEditor | null = null
   const pending: [HeadlessEditor, Uint8Array][] = []
   for (const [from, to] of [
     [a, b],
@@ -101,6 +102,7 @@ export function twoEditors() {
     from.doc.on('update', (update, origin) => {
       if (origin === 'remote') return
       log.push(update)
+      reloaded = null
       pending.push([to, update])
     })
   }
@@ -111,7 +113,7 @@ export function twoEditors() {
       // In a browser every caret that moves causes a transaction, at which the binding writes back what it sees amiss.
       for (const editor of [a, b]) editor.dispatch(editor.state.tr)
     } while (pending.length > 0)
-    const reloaded = new HeadlessEditor(3, Y.mergeUpdates(log))
+    reloaded ??= new HeadlessEditor(3, Y.mergeUpdates(log))
     for (const { state } of [b, reloaded]) {
       if (!state.doc.eq(a.state.doc)) throw new Error(`The copies differ: ${a.state.doc} and ${state.doc}`)
     }

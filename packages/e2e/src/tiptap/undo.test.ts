@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict'
 import { protectUndo } from '@symphony/client/tiptap'
 import { joinBackward, lift, setBlockType, splitBlock, toggleMark, wrapIn } from '@tiptap/pm/commands'
 import { liftListItem, sinkListItem, splitListItem, wrapInList } from '@tiptap/pm/schema-list'
@@ -249,8 +250,8 @@ describe('random edits', () => {
         const lost = before.filter((one) => !after.includes(one))
         if (action === 'edit') for (const one of lost) deletedByHand.add(one)
         const othersLost = lost.filter((one) => authors.get(one) !== editor && !deletedByHand.has(one))
-        expect(othersLost, context).toEqual([])
-        expect(new Set(after).size, context).toBe(after.length)
+        assert.deepEqual(othersLost, [], `${context}, and lost ${othersLost}`)
+        assert.equal(new Set(after).size, after.length, `${context}, and doubled some`)
       }
     }
   }, 600_000)

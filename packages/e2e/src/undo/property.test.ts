@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict'
 import { isDeepStrictEqual } from 'node:util'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
@@ -66,8 +67,7 @@ function userOf(room, authors) {
   }
 
   const content = () => roots.map(({ yjs }) => contentOf(yjs))
-  const tokens = () => [...JSON.stringify(content())].filter((letter) => authors.has(letter))
-  return { room, history, edit, content, tokens }
+  return { room, history, edit, content }
 }
 
 test('three users edit, undo, redo and part: all copies agree, and no undo removes the writing of another', async () => {
@@ -82,6 +82,7 @@ test('three users edit, undo, redo and part: all copies agree, and no undo remov
     const authors = new Map()
     const joined = await Promise.all([0, 1, 2].map(() => world.join(name)))
     const users = joined.map(({ room }) => userOf(room, authors))
+    const tokensIn = (content) => JSON.stringify(content).match(/\P{ASCII}/gu) ?? []
     /** What each user's own redo may remove: only what the undo before it brought back. */
     const restored = new Map(users.map((user) => [user, new Set()]))
     for (const [who, verb, rolls] of actions) {
@@ -90,22 +91,26 @@ test('three users edit, undo, redo and part: all copies agree, and no undo remov
       else if (verb === 'part') user.room.disconnect()
       else if (verb === 'meet') await meet([user.room, users[(who + 1) % 3].room])
       else {
-        const [content, before] = [user.content(), user.tokens()]
+        const contentBefore = user.content()
         const hasChanged = user.history[verb]()
-        const after = user.tokens()
+        const content = user.content()
         if (hasChanged) changes++
-        else expect(user.content()).toEqual(content)
+        else assert.deepEqual(content, contentBefore)
+        const [before, after] = [contentBefore, content].map(tokensIn)
         const taken = before.filter((token) => !after.includes(token) && authors.get(token) !== user.room)
-        expect(taken.filter((token) => verb === 'undo' || !restored.get(user).has(token))).toEqual([])
+        assert.deepEqual(
+          taken.filter((token) => verb === 'undo' || !restored.get(user).has(token)),
+          [],
+        )
         for (const token of after)
           if (after.filter((t) => t === token).length > before.filter((t) => t === token).length)
             restored.get(user).add(token)
       }
     }
     await meet(users.map(({ room }) => room))
-    const running = userOf((await world.join(name)).room, authors)
-    for (const user of users) expect(user.content()).toEqual(running.content())
-    expected.set(name, running.content())
+    const running = userOf((await world.join(name)).room, authors).content()
+    for (const user of users) assert.deepEqual(user.content(), running)
+    expected.set(name, running)
     for (const { client } of joined) client.leave(name)
   }
 
@@ -127,27 +132,32 @@ test("a lone user's undoing and redoing of everything passes through each earlie
     const user = userOf(room, new Map())
     const { history, content } = user
     const [undone, redone] = [[], []]
+    let now = content()
     /** A step that changed nothing to see is passed over, here and in the history. */
     const travel = (verb, from, to) => {
-      const now = content()
+      const before = now
       const can = () => (verb === 'undo' ? history.canUndo() : history.canRedo())
-      while (can() && isDeepStrictEqual(content(), now)) history[verb]()
-      if (from.length > 0) to.push(now)
-      expect(content()).toEqual(from.pop() ?? now)
+      while (can() && isDeepStrictEqual(now, before)) {
+        history[verb]()
+        now = content()
+      }
+      if (from.length > 0) to.push(before)
+      assert.deepEqual(now, from.pop() ?? before)
     }
     for (const [verb, rolls] of actions) {
-      const before = content()
       if (verb === 'undo') travel('undo', undone, redone)
       else if (verb === 'redo') travel('redo', redone, undone)
       else {
+        const before = now
         user.edit(rolls)
-        if (!isDeepStrictEqual(content(), before)) undone.push(before)
+        now = content()
+        if (!isDeepStrictEqual(now, before)) undone.push(before)
         if (!history.canRedo()) redone.length = 0
       }
     }
     for (let round = 0; round < 2; round++) {
       while (undone.length > 0) travel('undo', undone, redone)
-      expect(content()).toEqual([{}, [], { text: [] }, {}])
+      assert.deepEqual(now, [{}, [], { text: [] }, {}])
       while (redone.length > 0) travel('redo', redone, undone)
     }
     const copy = new Y.Doc()

@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict'
 import { pack } from '@symphony/protocol'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
@@ -17,6 +18,7 @@ const forSeeds = (runs, check) =>
   )
 
 const textOf = (updates) => docOf(updates).getText('text').toString()
+const contentIn = (updates) => contentOf(docOf(updates))
 const allOf = ({ state, since, pending }) => [state, ...since, ...pending]
 
 /** A map entry of client 2 that ends up split in two live halves, which parses well. */
@@ -41,13 +43,13 @@ describe('properties', () => {
         await room.accept(update)
         perhapsDrop()
       }
-      const expected = contentOf(docOf(updates))
+      const expected = contentIn(updates)
       for (const update of room.stored) await reopened.merge(update)
 
       expect([room.dropped, room.document.contents().pending]).toEqual([[], []])
-      expect(contentOf(docOf([await room.encode()]))).toEqual(expected)
-      expect(contentOf(docOf(room.relayed))).toEqual(expected)
-      expect(contentOf(docOf([await reopened.encode()]))).toEqual(expected)
+      assert.deepEqual(contentIn([await room.encode()]), expected)
+      assert.deepEqual(contentIn(room.relayed), expected)
+      assert.deepEqual(contentIn([await reopened.encode()]), expected)
     })
   })
 
@@ -80,9 +82,10 @@ describe('properties', () => {
           if (update === mutant) accepted++
         } catch (error) {
           if (!(error instanceof Refusal)) throw error
-          expect(Y.encodeStateVector(docOf([await room.encode()]))).toEqual(before.stateVector)
-          expect(contentOf(docOf([await room.encode()]))).toEqual(contentOf(docOf([before.state, ...before.since])))
-          expect(room.document.contents().pending).toEqual(before.pending)
+          const after = docOf([await room.encode()])
+          assert.deepEqual(Y.encodeStateVector(after), before.stateVector)
+          assert.deepEqual(contentOf(after), contentIn([before.state, ...before.since]))
+          assert.deepEqual(room.document.contents().pending, before.pending)
           if (update === mutant) refused++
         }
         perhapsDrop()
@@ -101,13 +104,8 @@ describe('properties', () => {
         await room.accept(update)
         Y.applyUpdate(watcher, update)
       }
-      expect(
-        docOf([await room.encode()])
-          .getMap('proof')
-          .get('editable'),
-      ).toBe(true)
-      expect(watcher.getMap('proof').get('editable')).toBe(true)
-      expect([room.broken, reopened.broken]).toEqual([[], []])
+      for (const doc of [docOf([await room.encode()]), watcher]) assert.equal(doc.getMap('proof').get('editable'), true)
+      assert.deepEqual([room.broken, reopened.broken], [[], []])
     })
     expect(Math.min(refused, accepted)).toBeGreaterThan(200)
   })
@@ -121,7 +119,7 @@ describe('properties', () => {
         if (random() < 0.1) await room.encode()
       }
       const stored = updates.filter(() => random() < 0.8)
-      expect(contentOf(docOf([...stored, ...(await room.missingFrom(stored))]))).toEqual(contentOf(docOf(updates)))
+      assert.deepEqual(contentIn([...stored, ...(await room.missingFrom(stored))]), contentIn(updates))
       expect(await room.missingFrom([await room.encode()])).toEqual([])
     })
   })
@@ -139,7 +137,7 @@ describe('properties', () => {
       }
       if (random() < 0.5) dropDocuments(context)
       const copy = updates.slice(0, below(updates.length + 1))
-      expect(contentOf(docOf([...copy, ...(await room.updatesFor(docOf(copy)))]))).toEqual(contentOf(docOf(updates)))
+      assert.deepEqual(contentIn([...copy, ...(await room.updatesFor(docOf(copy)))]), contentIn(updates))
     })
   })
 
@@ -199,7 +197,7 @@ describe.each(Object.keys(PLACES))('on %s', (place) => {
     await room.accept(second, 'bystander')
     await room.accept(first, 'trigger')
     expect(room.dropped).toEqual(['culprit'])
-    expect(contentOf(docOf([await room.encode()]))).toEqual(contentOf(docOf([first, second])))
+    expect(contentIn([await room.encode()])).toEqual(contentIn([first, second]))
   })
 
   test('P7: past the bound on pending updates a sender is refused, and others are not', async () => {

@@ -29,7 +29,7 @@ const ADA = node('mention', { id: 'u1', label: 'Ada' })
 
 /** A document, with the tasks as its only writer. */
 function pageOf(...given) {
-  const doc = new Y.Doc()
+  const doc = new Y.Doc({ guid: 'page' })
   const read = (format = 'markdown') => {
     const answer = TASKS.readRichText({ state: Y.encodeStateAsUpdate(doc), root, format })
     return Buffer.from(answer.body).toString()
@@ -410,8 +410,9 @@ describe('any page', () => {
       fc.property(fc.oneof(pairs(true), pairs(false)), ([before, after, isCustom]) => {
         const wanted = pageOf(...after)
         expect(sorted(pageOf(...before).put(after))).toBe(sorted(wanted))
-        const page = pageOf(...before).put(wanted.read())
-        expect(page.read()).toBe(wanted.read())
+        const markdown = wanted.read()
+        const page = pageOf(...before).put(markdown)
+        expect(page.read()).toBe(markdown)
         if (!isCustom) for (const block of page.blocks()) schema.nodeFromJSON(block).check()
       }),
       RUNS,

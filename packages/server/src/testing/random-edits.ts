@@ -3,6 +3,9 @@ import * as Y from 'yjs'
 
 const WORDS = ['a', 'word ', 'é', '日本', '😀', '\n', '__proto__', '\ufeff']
 
+/** A random guid would cost more than all else that a small document does. */
+export const newDoc = (options = {}) => new Y.Doc({ guid: 'test', ...options })
+
 export function editor(random) {
   const below = (limit) => Math.floor(random() * limit)
   const pick = (items) => items[below(items.length)]
@@ -100,7 +103,7 @@ export function contentOf(doc) {
 
 /** A plain Yjs document of these updates, applied so that Yjs makes no tidying edits of its own. */
 export function docOf(updates) {
-  const doc = new Y.Doc()
+  const doc = newDoc()
   doc.transact((transaction) => {
     for (const update of updates) Y.applyUpdate(doc, update)
     transaction.changed.clear()
@@ -113,7 +116,7 @@ export function randomHistory(random, steps = 30) {
   const { change, pick } = editor(random)
   const updates = []
   const users = [1, 2, 3].map((id) => {
-    const doc = new Y.Doc({ gc: id !== 3 })
+    const doc = newDoc({ gc: id !== 3 })
     doc.clientID = id
     doc.on('update', (update, origin) => origin !== 'sync' && updates.push(update))
     return {

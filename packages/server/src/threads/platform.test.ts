@@ -60,7 +60,8 @@ test('P1: killing a worker in the middle of an edit loses no saved edit, and clo
   }
   const [a, b, c] = typed('abc', 2)
   const [victim, bystander, large, small] = await Promise.all(['hit', 'hit', 'large', 'small'].map(enter))
-  for (const client of [victim, large]) await client.edit(board(12_000))
+  const shapesOfBoth = board(12_000)
+  for (const client of [victim, large]) await client.edit(shapesOfBoth)
   for (const client of [victim, large, small]) await client.edit(a)
 
   const post = Worker.prototype.postMessage

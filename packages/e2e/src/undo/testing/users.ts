@@ -8,12 +8,20 @@ export const start = () => startWorld({ clientOptions: { WebSocket } })
 /** A type's content with its formats, as plain data. */
 export function contentOf(value) {
   if (value instanceof Y.Text) {
-    const letters = ({ insert, attributes = {} }) => [...insert].map((letter) => ({ letter, attributes }))
-    return { text: value.toDelta().flatMap(letters) }
+    const text = []
+    for (const { insert, attributes = {} } of value.toDelta()) {
+      const formats = JSON.stringify(Object.entries(attributes).sort())
+      for (const letter of insert) text.push(letter + formats)
+    }
+    return { text }
   }
   if (value instanceof Y.Array) return value.map(contentOf)
   if (!(value instanceof Y.Map)) return value
-  return Object.fromEntries(Array.from(value.entries(), ([key, field]) => [key, contentOf(field)]))
+  const fields = {}
+  value.forEach((field, key) => {
+    fields[key] = contentOf(field)
+  })
+  return fields
 }
 
 /** Resolves once all are connected, and have all of each other's edits. */

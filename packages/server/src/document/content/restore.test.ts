@@ -1,7 +1,8 @@
+import assert from 'node:assert/strict'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import * as Y from 'yjs'
-import { contentOf, docOf, editor, randomHistory, roots } from '../../testing/random-edits.ts'
+import { contentOf, docOf, editor, newDoc, randomHistory, roots } from '../../testing/random-edits.ts'
 import { seededRandom } from '../../testing/virtual-clock.ts'
 import { documentJson } from './json.ts'
 import { restoringUpdate } from './restore.ts'
@@ -24,7 +25,7 @@ const RICH = new Map([
 const stateOf = (doc) => Y.encodeStateAsUpdate(doc)
 
 function clientOf(state, clientID = 9) {
-  const client = Object.assign(new Y.Doc(), { clientID })
+  const client = Object.assign(newDoc(), { clientID })
   roots(client)
   Y.applyUpdate(client, state)
   return client
@@ -54,10 +55,11 @@ function joinRuns(value) {
 }
 
 function expectContent(version, server, client) {
-  const wanted = joinRuns(contentOf(docOf([version])))
-  expect(documentJson(server.doc, RICH)).toEqual(documentJson(docOf([version]), RICH))
-  expect(joinRuns(contentOf(docOf([server.encode()])))).toEqual(wanted)
-  if (client) expect(joinRuns(contentOf(client))).toEqual(wanted)
+  const doc = docOf([version])
+  assert.deepEqual(documentJson(server.doc, RICH), documentJson(doc, RICH))
+  const wanted = joinRuns(contentOf(doc))
+  assert.deepEqual(joinRuns(contentOf(docOf([server.encode()]))), wanted)
+  if (client) assert.deepEqual(joinRuns(contentOf(client)), wanted)
 }
 
 function randomRoom(random) {
@@ -77,30 +79,34 @@ function story(before, after) {
 }
 
 describe('properties', () => {
-  test("P2: a restore gives the server and a client the version's content, and a second one is empty", () => {
+  /** It gives the server and a client the version's content, and a second one is empty. */
+  function checkRestore(server, state, version) {
+    const client = clientOf(state)
+    expect(restoringUpdate(state, state)).toEqual(EMPTY)
+    Y.applyUpdate(client, restore(server, version))
+    expectContent(version, server, client)
+    expect(restore(server, version)).toEqual(EMPTY)
+  }
+
+  /** The compacted document has the same content from one writer, and takes versions from before. */
+  function checkCompaction(state, version) {
+    const server = serverOf([restoringUpdate(EMPTY, state, false)])
+    const compacted = server.encode()
+    const client = clientOf(compacted)
+    expectContent(state, server, client)
+    expect(Y.decodeStateVector(Y.encodeStateVector(server.doc)).size).toBeLessThanOrEqual(1)
+    const update = restoringUpdate(compacted, version, false)
+    server.accept(update)
+    Y.applyUpdate(client, update)
+    expectContent(version, server, client)
+  }
+
+  test("P2: a restore gives the server and a client the version's content, also after a compaction", () => {
     forSeeds(200, (random) => {
       const { server, earlier } = randomRoom(random)
-      const client = clientOf(server.encode())
-      const version = earlier()
-      expect(restoringUpdate(server.encode(), server.encode())).toEqual(EMPTY)
-      Y.applyUpdate(client, restore(server, version))
-      expectContent(version, server, client)
-      expect(restore(server, version)).toEqual(EMPTY)
-    })
-  })
-
-  test('a compacted document has the same content from one writer, and takes versions from before', () => {
-    forSeeds(200, (random) => {
-      const { server: before, earlier } = randomRoom(random)
-      const server = serverOf([restoringUpdate(EMPTY, before.encode(), false)])
-      const client = clientOf(server.encode())
-      expectContent(before.encode(), server, client)
-      expect(Y.decodeStateVector(Y.encodeStateVector(server.doc)).size).toBeLessThanOrEqual(1)
-      const version = earlier()
-      const update = restoringUpdate(server.encode(), version, false)
-      server.accept(update)
-      Y.applyUpdate(client, update)
-      expectContent(version, server, client)
+      const [state, version] = [server.encode(), earlier()]
+      checkRestore(server, state, version)
+      checkCompaction(state, version)
     })
   })
 
@@ -127,7 +133,7 @@ describe('properties', () => {
       const { server } = randomRoom(random)
       const spared = below(4)
       const only = (doc, isEdited) => {
-        const scratch = roots(new Y.Doc())
+        const scratch = roots(newDoc())
         const [text, map, list, xml] = roots(doc).map((root, at) => (isEdited(at) ? root : scratch[at]))
         const transact = (edit) => edit()
         return { transact, getText: () => text, getMap: () => map, getArray: () => list, getXmlFragment: () => xml }

@@ -1,4 +1,4 @@
-import { afterEach, describe, expect, test, vi } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { Intents } from '../../events/outbox/intents.ts'
 import { Pages } from '../../events/outbox/pages.ts'
 import { JournalCursor } from '../../persistence/journal-cursor.ts'
@@ -6,8 +6,6 @@ import { JournalWriter } from '../../persistence/journal-writer.ts'
 import { SnapshotSync } from '../../persistence/snapshot-sync.ts'
 import { AdmissionControl } from '../../session/admission.ts'
 import { simulate } from './run.ts'
-
-afterEach(() => vi.restoreAllMocks())
 
 test.each([0, 100, 200])('P1, P2, P3, P6 and P7 hold for the 100 seeds from %i', async (first) => {
   const done = { saved: 0, deletions: 0, peer: 0, store: 0, events: 0, dropped: 0, workersKilled: 0 }
@@ -42,16 +40,21 @@ test('a run replays from its seed', async () => {
 })
 
 describe('it catches', () => {
-  /** Replaces a method with one that is given the original. */
+  /** Replaces a method with one that is given the original. A spy would keep every call, and so every world. */
   function sabotage(Class, method, replacement) {
     const original = Class.prototype[method]
-    vi.spyOn(Class.prototype, method).mockImplementation(function (...args) {
+    Class.prototype[method] = function (...args) {
       return replacement(this, () => original.apply(this, args), ...args)
+    }
+    onTestFinished(() => {
+      Class.prototype[method] = original
     })
   }
 
-  async function firstViolation(pattern, routingShare) {
-    for (let seed = 0; seed < 300; seed++) {
+  /** Tries all 300 seeds, beginning with `likelySeed`. */
+  async function firstViolation(pattern, { routingShare, likelySeed = 0 } = {}) {
+    for (let tried = 0; tried < 300; tried++) {
+      const seed = (likelySeed + tried) % 300
       const found = (await simulate(seed, routingShare)).violations.find((violation) => pattern.test(violation))
       if (found) return found
     }
@@ -80,7 +83,7 @@ describe('it catches', () => {
       return offer()
     })
     // A gap takes several holders, which routing makes rare.
-    expect(await firstViolation(/P2/, 0)).toContain('after the faults')
+    expect(await firstViolation(/P2/, { routingShare: 0, likelySeed: 119 })).toContain('after the faults')
   })
 
   test('writing before the intent to is stored', async () => {

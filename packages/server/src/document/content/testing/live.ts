@@ -1,4 +1,4 @@
-import { expect } from 'vitest'
+import assert from 'node:assert/strict'
 import * as Y from 'yjs'
 import { DEFAULT_LIMITS } from '../../../limits.ts'
 import { applyEdits } from '../../apply.ts'
@@ -11,7 +11,7 @@ export function serverOf(updates) {
   const doc = emptyDoc()
   function accept(update) {
     const checks = { documentBytes, maxEncoded: null, mustBeWhole: true }
-    expect(applyEdits(doc, [{ update, measure: measure([update]), maxNesting: nesting, checks }]).refused).toBeNull()
+    assert.equal(applyEdits(doc, [{ update, measure: measure([update]), maxNesting: nesting, checks }]).refused, null)
   }
   for (const update of updates) accept(update)
   return { doc, accept, encode: () => Y.encodeStateAsUpdate(doc) }
