@@ -4,17 +4,27 @@ import { freePort } from './ports.ts'
 
 export type Direction = 'request' | 'reply'
 
-/** A line to a loopback port that shows each chunk to `passes`, and silently loses those that it refuses. */
+/**
+ * A line to a loopback port that shows each chunk to `passes`, and silently loses those that it refuses.
+ * @param endOf Cuts the chunks: it gives where the first one ends, or null if it is not whole yet.
+ */
 export async function tcpTap(
   targetPort: number,
   passes: (chunk: Buffer, direction: Direction) => boolean,
+  endOf = (bytes: Buffer): number | null => bytes.length || null,
 ): Promise<{ port: number; close(): Promise<void> }> {
   const sockets = new Set<Socket>()
 
   function forward(from: Socket, to: Socket, direction: Direction): void {
     sockets.add(from)
-    from.on('data', (chunk) => {
-      if (passes(chunk, direction) && !to.write(chunk)) from.pause()
+    let unread = Buffer.alloc(0)
+    from.on('data', (bytes) => {
+      unread = Buffer.concat([unread, bytes])
+      for (let end = endOf(unread); end !== null; end = endOf(unread)) {
+        const chunk = unread.subarray(0, end)
+        unread = unread.subarray(end)
+        if (passes(chunk, direction) && !to.write(chunk)) from.pause()
+      }
     })
     to.on('drain', () => from.resume())
     // A reset is followed by `close`.

@@ -1,6 +1,4 @@
-import { once } from 'node:events'
-import { connect, createServer, type Socket } from 'node:net'
-import { freePort, type tcpTap } from '@symphony/testkit'
+import { tcpTap } from '@symphony/testkit'
 
 export type Passes = Parameters<typeof tcpTap>[1]
 
@@ -23,41 +21,4 @@ function endOf(bytes: Buffer, start = 0): number | null {
  * A line to Redis that shows each command, reply and published message to `passes`, and silently loses those that it
  * refuses. TCP's chunks would not do: one can hold several of them, or a part of one.
  */
-export async function redisTap(redisPort: number, passes: Passes) {
-  const sockets = new Set<Socket>()
-
-  function forward(from: Socket, to: Socket, direction: Parameters<Passes>[1]) {
-    let unread = Buffer.alloc(0)
-    sockets.add(from)
-    from.on('data', (chunk) => {
-      unread = Buffer.concat([unread, chunk])
-      for (let end = endOf(unread); end !== null; end = endOf(unread)) {
-        const message = unread.subarray(0, end)
-        unread = unread.subarray(end)
-        if (passes(message, direction) && !to.write(message)) from.pause()
-      }
-    })
-    to.on('drain', () => from.resume())
-    // A reset is followed by `close`.
-    from.on('error', () => {})
-    from.on('close', () => {
-      sockets.delete(from)
-      to.destroySoon()
-    })
-  }
-
-  const server = createServer({ noDelay: true }, (client) => {
-    const redis = connect({ host: '127.0.0.1', port: redisPort, noDelay: true })
-    forward(client, redis, 'request')
-    forward(redis, client, 'reply')
-  })
-  const port = await freePort()
-  await once(server.listen(port, '127.0.0.1'), 'listening')
-  return {
-    port,
-    close() {
-      for (const socket of sockets) socket.destroy()
-      return new Promise((resolve) => server.close(resolve))
-    },
-  }
-}
+export const redisTap = (redisPort: number, passes: Passes) => tcpTap(redisPort, passes, endOf)
