@@ -1,5 +1,6 @@
 export { awsEnv, callDynamoDb, createBucket, putObject, readBucket, startMinio, startMoto } from './aws.ts'
 export { awsTap, SERVER_ACTIONS } from './aws-calls.ts'
+export { brokenTlsServer } from './broken-tls.ts'
 export { type Certificate, loopbackCertificate } from './certificate.ts'
 export { Child, type ChildOptions, type Exit, start } from './child.ts'
 export {

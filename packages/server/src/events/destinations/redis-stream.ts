@@ -1,5 +1,6 @@
-import { Redis } from 'ioredis'
+import type { Redis } from 'ioredis'
 import { nodeAddress, parseAddress, type RedisAddress } from '../../storage/redis/address.ts'
+import { createClient } from '../../storage/redis/client.ts'
 import { redirectOf } from '../../storage/redis/redirect.ts'
 import type { Clock } from '../../support/clock.ts'
 import { StartError } from '../../support/errors.ts'
@@ -11,8 +12,8 @@ const MAX_ENTRIES = 100_000
 
 async function connect(address: RedisAddress, signal: AbortSignal, lost: () => void): Promise<Redis> {
   signal.throwIfAborted()
-  const options = { protocol: 2, maintNotifications: 'disabled', lazyConnect: true, disconnectTimeout: 0 } as const
-  const redis = new Redis({ ...address, ...options, retryStrategy: null, enableAutoPipelining: true })
+  const options = { lazyConnect: true, disconnectTimeout: 0, retryStrategy: null, enableAutoPipelining: true }
+  const redis = createClient({ ...address, ...options })
   redis.on('error', lost).on('end', lost)
   signal.addEventListener('abort', () => redis.disconnect())
   await redis.connect()

@@ -1,4 +1,4 @@
-import { freePort, INSTALL_TIMEOUT_MS, requireProgram, startRedis, tcpProxy } from '@symphony/testkit'
+import { brokenTlsServer, freePort, INSTALL_TIMEOUT_MS, requireProgram, startRedis, tcpProxy } from '@symphony/testkit'
 import { pino } from 'pino'
 import { test as base, beforeAll, describe, expect } from 'vitest'
 import { ServiceError, StartError } from '../../support/errors.ts'
@@ -133,6 +133,12 @@ describe('starting', () => {
     const error = await failure(`redis://:hunter2@${host}`, 1000)
     expect(error).toBeInstanceOf(StartError)
     expect(error.message).toBe(`cannot use Redis at ${host}: connect ECONNREFUSED ${host}`)
+  })
+
+  test('a TLS socket that fails twice is one line too', async ({ onTestFinished }) => {
+    const { port, close } = await brokenTlsServer()
+    onTestFinished(close)
+    expect((await failure(`rediss://127.0.0.1:${port}`, 3000)).message).toMatch(/^cannot use Redis at .*self.signed/)
   })
 
   test('a Redis that starts late is waited for', async ({ onTestFinished }) => {

@@ -1,11 +1,11 @@
 import { EventEmitter } from 'node:events'
 import { backoffMs } from '@symphony/protocol'
-import { Redis } from 'ioredis'
 import { KiB, MiB } from '../../limits.ts'
 import { type Cancel, every, systemClock } from '../../support/clock.ts'
 import { messageOf } from '../../support/errors.ts'
 import type { Service } from '../../support/service.ts'
 import type { RedisAddress } from './address.ts'
+import { createClient } from './client.ts'
 import { type Client, withScripts } from './scripts.ts'
 
 const DEADLINE_MS = 2000
@@ -67,10 +67,8 @@ export class RedisSocket extends EventEmitter<{
       }
     })
     this.#redis = withScripts(
-      new Redis({
+      createClient({
         ...address,
-        protocol: 2,
-        maintNotifications: 'disabled',
         disableClientInfo: true,
         // Callers know what is worth another try. A command that ioredis kept would arrive late and out of order.
         enableOfflineQueue: false,
