@@ -605,7 +605,11 @@ importers:
         specifier: ^4.1.0
         version: 4.3.0
 
-  packages/testkit: {}
+  packages/testkit:
+    dependencies:
+      ioredis:
+        specifier: ^6.2.0
+        version: 6.2.0
 
 packages:
 

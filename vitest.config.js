@@ -14,6 +14,8 @@ export default defineConfig({
     // A worker runs file after file, with its modules loaded and its services up.
     isolate: false,
     setupFiles: 'packages/testkit/src/file-setup.ts',
+    // The CDK's own check of a template only warns, and is slow to load in each worker. cdk-nag and cfn-lint can fail a test.
+    env: { CDK_VALIDATION: 'false' },
     sequence: { sequencer: LongestFirst },
     // These only end a test that hangs. On two busy cores, the longest take half as long.
     testTimeout: 240_000,

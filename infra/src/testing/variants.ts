@@ -48,15 +48,13 @@ const templates = new Map()
 
 /** A variant's template. It is made once and shared, so do not change it. */
 export function synthesize(name) {
-  // One that the CDK has not checked must not stand in for one that it has.
-  const key = `${name} ${process.env.CDK_VALIDATION}`
-  if (!templates.has(key)) {
+  if (!templates.has(name)) {
     const outdir = mkdtempSync(join(tmpdir(), 'symphony-cdk-'))
     try {
-      templates.set(key, writeAssembly(name, outdir, { 'aws:cdk:disable-asset-staging': true }))
+      templates.set(name, writeAssembly(name, outdir, { 'aws:cdk:disable-asset-staging': true }))
     } finally {
       rmSync(outdir, { recursive: true, force: true })
     }
   }
-  return templates.get(key)
+  return templates.get(name)
 }

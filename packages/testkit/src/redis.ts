@@ -1,7 +1,6 @@
-import { execFile } from 'node:child_process'
 import { writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
-import { promisify } from 'node:util'
+import { join } from 'node:path'
+import { Redis } from 'ioredis'
 import type { Certificate } from './certificate.ts'
 import { start } from './child.ts'
 import { freePort } from './ports.ts'
@@ -9,6 +8,16 @@ import { requireProgram } from './programs.ts'
 import type { Service } from './service.ts'
 import { tempDir } from './temp-dir.ts'
 import { until } from './until.ts'
+
+/** With these, ioredis sends nothing but the command. */
+const BARE = {
+  protocol: 2,
+  maintNotifications: 'disabled',
+  disableClientInfo: true,
+  enableReadyCheck: false,
+  retryStrategy: null,
+} as const
+const MAX_REPLY_DEPTH = 8
 
 export interface RedisOptions {
   port?: number
@@ -24,7 +33,7 @@ export interface RedisOptions {
 
 export interface RedisService extends Service {
   readonly pid: number
-  /** Runs one command, and gives its reply as `redis-cli` prints it. */
+  /** Runs one command, and gives its reply as text, with a line for each element. */
   command(...words: string[]): Promise<string>
 }
 
@@ -49,19 +58,15 @@ export async function startRedis(options: RedisOptions = {}): Promise<RedisServi
   ]
   const child = await start(program, args, { ready: (redis) => /ready to accept connections/i.test(redis.output()) })
 
-  async function command(...words: string[]): Promise<string> {
-    const cli = join(dirname(program), 'redis-cli')
-    const access = secured ? ['--tls', '--cacert', pem, '--pass', secured.password] : []
-    const { stdout } = await promisify(execFile)(cli, [
-      '-e',
-      '-h',
-      '127.0.0.1',
-      '-p',
-      String(port),
-      ...access,
-      ...words,
-    ])
-    return stdout.trim()
+  /** Each has a connection of its own, which no count of clients or later fault can meet. */
+  async function command(name: string, ...args: string[]): Promise<string> {
+    const access = secured && { tls: { ca: secured.cert }, password: secured.password }
+    const redis = new Redis({ host: '127.0.0.1', port, ...access, ...BARE }).on('error', () => {})
+    try {
+      return [await redis.call(name, ...args)].flat(MAX_REPLY_DEPTH).join('\n').trim()
+    } finally {
+      redis.disconnect()
+    }
   }
 
   if (replicaOf) {

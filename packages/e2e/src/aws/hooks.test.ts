@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { INSTALL_TIMEOUT_MS, postgresUrl, requireProgram, startPostgres, tempDir } from '@symphony/testkit'
-import { beforeAll, expect, onTestFinished, test, vi } from 'vitest'
+import { beforeAll, expect, onTestFinished, test } from 'vitest'
 import { createApp } from '../../../../infra/src/app.ts'
 import { ROOT } from '../docker/testing/image.ts'
 import { appendText, testServer } from '../testing/harness.ts'
@@ -23,8 +23,6 @@ export default {
   },
 } satisfies Hooks`
 
-// The CDK's own check of a template takes longer than all else here.
-vi.stubEnv('CDK_VALIDATION', 'false')
 beforeAll(() => requireProgram('postgres').then(() => {}), INSTALL_TIMEOUT_MS)
 
 /** The containers, and the folder that their image is built from. */

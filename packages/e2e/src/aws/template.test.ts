@@ -7,7 +7,7 @@ import {
   type Service,
   until,
 } from '@symphony/testkit'
-import { beforeAll, expect, test, vi } from 'vitest'
+import { beforeAll, expect, test } from 'vitest'
 import { synthesize, VARIANTS } from '../../../../infra/src/testing/variants.ts'
 import { backendOf } from '../cluster/testing/backend.ts'
 import { textOf, write } from '../cluster/testing/stage.ts'
@@ -17,9 +17,6 @@ import { deploy } from './testing/deployment.ts'
 import { Template } from './testing/template.ts'
 
 const NAMES = Object.keys(VARIANTS)
-
-// The CDK's own check of a template takes longer than all else here, and infra's tests run it on these same ones.
-vi.stubEnv('CDK_VALIDATION', 'false')
 
 let moto: Service
 beforeAll(async () => {

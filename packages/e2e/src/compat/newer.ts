@@ -1,4 +1,4 @@
-import { callDynamoDb } from '@symphony/testkit'
+import { callDynamoDb, until } from '@symphony/testkit'
 import { expect, test } from 'vitest'
 import { openCluster } from '../../../server/src/cluster/backend.ts'
 import { SERVER_HEADER } from '../../../server/src/cluster/peer/protocol.ts'
@@ -135,13 +135,22 @@ export function newerCluster(setUp) {
     ]
     for (const Item of rows) await callDynamoDb(moto, 'PutItem', { TableName: name, Item })
 
-    const site = await start(options)
-    for (const room of expected.journaled) {
-      expect(contentOfUpdate(await site.symphony.getUpdate(room))).toEqual(expected.rooms[room].content)
-    }
-    await site.close()
+    // A server gives the directory a second, and then opens the room without it.
+    const log = await until(
+      'a start at which the directory answers in time',
+      async () => {
+        asked.length = 0
+        const site = await start(options)
+        for (const room of expected.journaled) {
+          expect(contentOfUpdate(await site.symphony.getUpdate(room))).toEqual(expected.rooms[room].content)
+        }
+        await site.close()
+        return !site.log.some((line) => /DynamoDB.*no answer/.test(line)) && site.log.join('')
+      },
+      120_000,
+    )
     expect(asked).toEqual([expect.stringContaining('/peer/link?'), `/peer/room?name=${byHandover}`])
-    expect(site.log.join('')).toMatch(REFUSAL)
+    expect(log).toMatch(REFUSAL)
     expect((await dumpTable(moto, name)).Items).toEqual(expect.arrayContaining(rows))
   })
 

@@ -283,9 +283,8 @@ describe('the libraries', () => {
       app.write('hooks.js', "export default { validate: ({ room }) => (room === 'shut' ? 'it is shut' : null) }")
       app.write('stack.js', stack)
       app.write('stack.cjs', stack.replace(/^import (.*) from (.*)/gm, 'const $1 = require($2)'))
-      await app.run(['node', 'stack.js'], { CDK_OUTDIR: app.path('cdk.out') })
-      // The CDK's own check is most of a synth, and this template must equal the one that has just passed it.
-      await app.run(['node', 'stack.cjs'], { CDK_OUTDIR: app.path('required.out'), CDK_VALIDATION: 'false' })
+      await app.run(['node', 'stack.js'], { CDK_OUTDIR: app.path('cdk.out'), CDK_VALIDATION: 'true' })
+      await app.run(['node', 'stack.cjs'], { CDK_OUTDIR: app.path('required.out') })
       const { Resources } = JSON.parse(app.read('cdk.out/Collaboration.template.json'))
       expect(JSON.parse(app.read('required.out/Collaboration.template.json')).Resources).toEqual(Resources)
       expect(Object.values(Resources).filter(({ Type }) => Type === 'AWS::ECS::Service')).toHaveLength(2)
