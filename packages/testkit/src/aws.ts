@@ -1,4 +1,5 @@
 // Local stand-ins for S3 and DynamoDB.
+import { fileURLToPath } from 'node:url'
 import { start } from './child.ts'
 import { answersOk } from './http.ts'
 import { freePort } from './ports.ts'
@@ -27,17 +28,30 @@ export async function startMoto(): Promise<Service> {
   return { port, url, stop: async () => void (await child.kill()) }
 }
 
+/** A DynamoDB that is quick. A cluster's servers each ask it more than once a second. */
+export async function startDynalite(): Promise<Service> {
+  const port = await freePort()
+  const script = fileURLToPath(new URL('run-dynalite.js', import.meta.url))
+  const child = await start(process.execPath, [script, String(port)], {
+    ready: (dynalite) => dynalite.output().includes('listening'),
+    timeoutMs: START_TIMEOUT_MS,
+  })
+  return { port, url: endpoint({ port }), stop: async () => void (await child.kill()) }
+}
+
 async function callMoto(moto: { port: number }, service: string, init: RequestInit, path = ''): Promise<string> {
   // It routes by the credential's scope, and checks no signature.
-  const authorization = `AWS4-HMAC-SHA256 Credential=${ACCESS_KEY}/20200101/${REGION}/${service}/aws4_request`
+  const scope = `${ACCESS_KEY}/20200101/${REGION}/${service}/aws4_request`
+  const authorization = `AWS4-HMAC-SHA256 Credential=${scope}, SignedHeaders=host, Signature=none`
+  const headers = { ...init.headers, authorization, 'x-amz-date': '20200101T000000Z' }
   const signal = AbortSignal.timeout(START_TIMEOUT_MS)
-  const response = await fetch(endpoint(moto) + path, { ...init, headers: { ...init.headers, authorization }, signal })
+  const response = await fetch(endpoint(moto) + path, { ...init, headers, signal })
   const body = await response.text()
   if (!response.ok) throw new Error(`moto answered ${response.status}: ${body}`)
   return body
 }
 
-/** Makes one DynamoDB call to moto, and gives the answer's JSON. */
+/** Makes one DynamoDB call to moto or dynalite, and gives the answer's JSON. */
 export function callDynamoDb(moto: { port: number }, action: string, input: object): Promise<string> {
   const headers = { 'content-type': 'application/x-amz-json-1.0', 'x-amz-target': `DynamoDB_20120810.${action}` }
   return callMoto(moto, 'dynamodb', { method: 'POST', headers, body: JSON.stringify(input) })

@@ -1,4 +1,13 @@
-export { awsEnv, callDynamoDb, createBucket, putObject, readBucket, startMinio, startMoto } from './aws.ts'
+export {
+  awsEnv,
+  callDynamoDb,
+  createBucket,
+  putObject,
+  readBucket,
+  startDynalite,
+  startMinio,
+  startMoto,
+} from './aws.ts'
 export { awsTap, SERVER_ACTIONS } from './aws-calls.ts'
 export { brokenTlsServer } from './broken-tls.ts'
 export { type Certificate, loopbackCertificate } from './certificate.ts'

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url'
 import { type Cluster, INSTALL_TIMEOUT_MS } from '@symphony/testkit'
 import { afterAll, beforeAll, describe } from 'vitest'
-import { sharedMinio, sharedMoto, testCluster } from '../testing/services.ts'
+import { testCluster } from '../testing/services.ts'
 import { abilityTests } from './abilities.ts'
 import { authenticateTests } from './authenticate.ts'
 import { scopedTokenTests } from './scoped.ts'
@@ -11,8 +11,7 @@ const WITH_HOOK = { SYMPHONY_HOOKS: fileURLToPath(new URL('testing/app-hooks.js'
 let cluster: Cluster
 beforeAll(async () => {
   const envOf = (index: number) => (index < 2 ? {} : WITH_HOOK)
-  const aws = { s3: await sharedMinio(), dynamodb: await sharedMoto() }
-  cluster = await testCluster({ aws, servers: 4, env: { SYMPHONY_AUTH: 'on' }, envOf })
+  cluster = await testCluster({ servers: 4, env: { SYMPHONY_AUTH: 'on' }, envOf })
 }, INSTALL_TIMEOUT_MS)
 afterAll(() => cluster?.stop())
 

@@ -14,7 +14,7 @@ import { appendText, join, knock, readText } from '../testing/harness.ts'
 import { roomUrl } from '../testing/raw-client.ts'
 import { runHere } from '../testing/run-here.ts'
 import { guardedServerHere, serverHere } from '../testing/server-here.ts'
-import { testCluster } from '../testing/services.ts'
+import { sharedAws, testCluster } from '../testing/services.ts'
 import { query, replaceSnapshot } from '../testing/store.ts'
 import { all, write } from './testing/backend.ts'
 
@@ -57,6 +57,7 @@ async function oneServer() {
 async function twoServers() {
   const failures: string[] = []
   const cluster = await testCluster({
+    aws: await sharedAws('moto'),
     env: { ...LIMITED, SYMPHONY_ROUTING: 'false' },
     // The servers log this for a fault of their own.
     onLine: (line) => line.includes('"msg":"room failed"') && failures.push(line),

@@ -12,7 +12,7 @@ import { WITH_TOKENS } from './testing/backend.ts'
 import { withStages } from './testing/stage.ts'
 import { Traffic } from './testing/traffic.ts'
 
-const stageCluster = withStages()
+const stageCluster = withStages('minio')
 
 test('a backup taken under traffic from an embedded server gives the same rooms, versions and refusals in a cluster', {
   timeout: 240_000,

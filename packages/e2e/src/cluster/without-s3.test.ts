@@ -7,7 +7,7 @@ import { updateWith } from '../testing/updates.ts'
 import { backendOf, WITH_TOKENS } from './testing/backend.ts'
 import { withStages, write } from './testing/stage.ts'
 
-const stageCluster = withStages()
+const stageCluster = withStages('moto')
 
 test.concurrent('P6: a server that missed a deletion, and gets only Redis back, serves none of the room', async (context) => {
   const { expect } = context

@@ -18,7 +18,7 @@ import { SECRET, sign } from '../testing/tokens.ts'
 import { updateWith } from '../testing/updates.ts'
 import { enter, expectAllClientsMeet, greedyApp, listening, opened, started } from './testing/apps.ts'
 
-const stageCluster = withStages()
+const stageCluster = withStages('minio')
 const ADMIN = { authorization: `Bearer ${sign({ admin: true })}`, 'content-type': 'application/octet-stream' }
 /** What Java's HttpClient adds to every request without TLS. */
 const H2C = { connection: 'Upgrade, HTTP2-Settings', upgrade: 'h2c', 'http2-settings': 'AAEAAEAA' }

@@ -5,7 +5,7 @@ import { type Stage, type StagedServer, withStages, write } from '../cluster/tes
 import { updateWith } from '../testing/updates.ts'
 import { roomsIn, webhookReceiver } from './testing/receivers.ts'
 
-const stageCluster = withStages()
+const stageCluster = withStages('moto')
 /** A dead server's lease, and a round of taking over. */
 const TAKEOVER = { timeout: 60_000, interval: 250 }
 

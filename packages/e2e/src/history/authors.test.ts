@@ -5,7 +5,7 @@ import { providersOf } from '../hocuspocus/testing/providers.ts'
 import { sdkUser, stockUser } from '../routing/testing/users.ts'
 import { updateWith } from '../testing/updates.ts'
 
-const stageCluster = withStages()
+const stageCluster = withStages('minio')
 const SOON = { timeout: 60_000, interval: 200 }
 
 describe.concurrent('each kind of client is the author of what it inserts and deletes, also after a kill', () => {

@@ -8,7 +8,7 @@ import * as Y from 'yjs'
 import { backendOf } from '../cluster/testing/backend.ts'
 import { providersOf } from '../hocuspocus/testing/providers.ts'
 import { join, joinStock, knock, stockCloseCode } from '../testing/harness.ts'
-import { sharedMinio, sharedMoto, testCluster } from '../testing/services.ts'
+import { testCluster } from '../testing/services.ts'
 import { SECRET } from '../testing/tokens.ts'
 import { typed, updateWith } from '../testing/updates.ts'
 
@@ -19,10 +19,7 @@ async function oneServer() {
   const server = await serve({ env: { ...env, SYMPHONY_SECRET: SECRET } })
   return { servers: [server, server], secret: SECRET, stop: () => server.kill() }
 }
-const cluster = (routing: boolean) => async () => {
-  const aws = { s3: await sharedMinio(), dynamodb: await sharedMoto() }
-  return testCluster({ aws, servers: 2, env: { ...env, SYMPHONY_ROUTING: `${routing}` } })
-}
+const cluster = (routing: boolean) => () => testCluster({ servers: 2, env: { ...env, SYMPHONY_ROUTING: `${routing}` } })
 
 describe.each([
   ['on one server', oneServer],

@@ -10,7 +10,7 @@ import { webhookReceiver } from '../events/testing/receivers.ts'
 import { appendText, join, testServer } from '../testing/harness.ts'
 import { updateWith } from '../testing/updates.ts'
 
-const stageCluster = withStages()
+const stageCluster = withStages('minio')
 /** A dead server's lease, and a round of taking over. */
 const TAKEOVER = { timeout: 90_000, interval: 250 }
 

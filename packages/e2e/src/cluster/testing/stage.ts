@@ -4,7 +4,7 @@ import type { Hello } from '@symphony/protocol'
 import { callDynamoDb, INSTALL_TIMEOUT_MS, requireProgram, startRedis, tcpProxy, until } from '@symphony/testkit'
 import { afterAll, beforeAll, expect, type TestContext } from 'vitest'
 import { RawClient, roomUrl } from '../../testing/raw-client.ts'
-import { sharedMinio, sharedMoto, sharedPostgres } from '../../testing/services.ts'
+import { type Store, sharedAws, sharedPostgres } from '../../testing/services.ts'
 import { cleanUps, type Defer } from './clean-ups.ts'
 import { type LogLine, type Rig, type RigOptions, type StagedServer, startRig } from './rig.ts'
 
@@ -14,9 +14,6 @@ export type { StagedServer }
 export const CONVERGE = { timeout: 10_000 }
 
 export type Stage = ReturnType<typeof stageOn>
-
-/** MinIO is far cheaper. Only on moto can a test read and write the bucket itself. */
-type Store = 'moto' | 'minio'
 
 /** `expected` matches the failures of rooms that the test brings about. */
 type Failures = { expected?: RegExp }
@@ -35,7 +32,7 @@ interface Turn extends Failures {
 }
 
 /** Gives the function that stages a cluster for one test, on the shared S3, DynamoDB and Postgres. */
-export function withStages(store: Store = 'moto') {
+export function withStages(store: Store) {
   const start = withRigs(store)
   return async (context: TestContext, { expected, ...shape }: StageOptions = {}) => {
     const { defer, cleanUp } = cleanUps()
@@ -90,8 +87,8 @@ function withRigs(store: Store) {
   beforeAll(async () => {
     // Each cluster starts its own, and has no time for an install.
     await requireProgram('redis-server')
-    const [dynamodb, postgres] = await Promise.all([sharedMoto(), sharedPostgres()])
-    services = { aws: { s3: store === 'minio' ? await sharedMinio() : dynamodb, dynamodb }, postgres }
+    const [aws, postgres] = await Promise.all([sharedAws(store), sharedPostgres()])
+    services = { aws, postgres }
   }, INSTALL_TIMEOUT_MS)
   return (shape: Shape, defer: Defer) => startRig({ ...services, ...shape }, defer)
 }
