@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import { connect, createServer, type Socket } from 'node:net'
+import { Transform } from 'node:stream'
 import { freePort } from './ports.ts'
 
 export interface TcpProxy {
@@ -11,6 +12,8 @@ export interface TcpProxy {
   /** Passes nothing on, not even a close, until `restore`: a sleeping laptop, or a reader that stopped reading. */
   stall(): void
   restore(): void
+  /** Limits the speed of the connections that are open, for the rest of their lives. They cannot be stalled after it. */
+  slow(bytesPerMs: number): void
   /** Drops every connection, and leads new ones to this port: a name that has moved to another machine. */
   retarget(port: number): void
   close(): Promise<void>
@@ -68,6 +71,14 @@ export async function tcpProxy(firstTargetPort: number): Promise<TcpProxy> {
       const wasStalled = state === 'stalled'
       state = 'open'
       if (wasStalled) for (const [from, to] of peers) flow(from, to)
+    },
+    slow(bytesPerMs) {
+      for (const [from, to] of peers) {
+        const delay = new Transform({
+          transform: (chunk, _, done) => void setTimeout(done, chunk.length / bytesPerMs, null, chunk),
+        })
+        from.unpipe(to).pipe(delay).pipe(to)
+      }
     },
     retarget(newPort) {
       cut()

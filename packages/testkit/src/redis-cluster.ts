@@ -236,6 +236,9 @@ export async function redisClusterProxy(
     cut: onAll('cut'),
     stall: onAll('stall'),
     restore: onAll('restore'),
+    slow(bytesPerMs) {
+      for (const proxy of proxies) proxy.slow(bytesPerMs)
+    },
     retarget() {
       throw new Error('A cluster has no one address to move')
     },

@@ -54,6 +54,8 @@ export function manyRoomsBehaviour(start) {
     const length = 16 * MiB - 1000
     await world.api('fetched', { method: 'PUT', body: updateWith('x'.repeat(length)) })
     const ada = await world.joinOverLine()
+    // At loopback's own speed, a transfer can be over before a busy disk has saved once.
+    ada.line.slow(4096)
     /** Counts the saves that are made between the first and the last quarter of a transfer. */
     async function savesDuring(transfer, passedBytes) {
       const from = passedBytes()
